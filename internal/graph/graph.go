@@ -1,0 +1,111 @@
+// Package graph analyses control flow: dominators, loops and block order.
+// It serves both machine IR and LLVM IR, and never recurses.
+package graph
+
+// Node is a dense node number. Node 0 is the entry.
+type Node = int32
+
+// None marks the absence of a node or a loop.
+const None = -1
+
+// Edge leads from one node to another.
+type Edge struct{ From, To Node }
+
+// Graph is an immutable directed graph with its dominator tree.
+type Graph struct {
+	succs, preds adjacency
+
+	// Depth-first search from the entry.
+	preorder  []Node
+	postorder []Node
+	pre       []int32 // by node: index in preorder, or None if unreachable
+	lastBelow []int32 // by node: the largest pre among its descendants
+	parent    []Node
+
+	idom             []Node
+	domFirst, domEnd []int32 // by node: its subtree's interval in the dominator tree
+}
+
+// New analyses the graph of n > 0 nodes. Successors and predecessors keep the order of edges.
+func New(n int, edges []Edge) *Graph {
+	g := &Graph{
+		succs: group(n, edges, func(e Edge) (Node, Node) { return e.From, e.To }),
+		preds: group(n, edges, func(e Edge) (Node, Node) { return e.To, e.From }),
+	}
+	g.search()
+	g.findDominators()
+	return g
+}
+
+// Len returns the number of nodes.
+func (g *Graph) Len() int { return len(g.pre) }
+
+// Succs returns the successors of n.
+func (g *Graph) Succs(n Node) []Node { return g.succs.of(n) }
+
+// Preds returns the predecessors of n, unreachable ones included.
+func (g *Graph) Preds(n Node) []Node { return g.preds.of(n) }
+
+// Reachable reports whether a path leads from the entry to n.
+func (g *Graph) Reachable(n Node) bool { return g.pre[n] != None }
+
+type adjacency struct {
+	start []int32
+	nodes []Node
+}
+
+func (a adjacency) of(n Node) []Node { return a.nodes[a.start[n]:a.start[n+1]:a.start[n+1]] }
+
+func group(n int, edges []Edge, split func(Edge) (key, value Node)) adjacency {
+	memory := make([]int32, n+2+len(edges))
+	start, nodes := memory[:n+2], memory[n+2:]
+	for _, e := range edges {
+		key, _ := split(e)
+		start[key+2]++
+	}
+	for i := 2; i < len(start); i++ {
+		start[i] += start[i-1]
+	}
+	for _, e := range edges {
+		key, value := split(e)
+		nodes[start[key+1]] = value
+		start[key+1]++
+	}
+	return adjacency{start[:n+1], nodes}
+}
+
+func filled(n int, value int32) []int32 {
+	s := make([]int32, n)
+	for i := range s {
+		s[i] = value
+	}
+	return s
+}
+
+func (g *Graph) search() {
+	n := len(g.succs.start) - 1
+	g.pre, g.parent, g.lastBelow = filled(n, None), filled(n, None), make([]int32, n)
+	g.preorder, g.postorder = make([]Node, 1, n), make([]Node, 0, n)
+	g.pre[0] = 0
+	tried := make([]int32, n)
+	for at := Node(0); at != None; {
+		succs := g.Succs(at)
+		if int(tried[at]) == len(succs) {
+			g.lastBelow[at] = int32(len(g.preorder) - 1)
+			g.postorder = append(g.postorder, at)
+			at = g.parent[at]
+			continue
+		}
+		// Last successor first, so that reverse postorder lists them as written.
+		tried[at]++
+		if next := succs[len(succs)-int(tried[at])]; g.pre[next] == None {
+			g.pre[next], g.parent[next] = int32(len(g.preorder)), at
+			g.preorder = append(g.preorder, next)
+			at = next
+		}
+	}
+}
+
+func (g *Graph) searchedBelow(ancestor, n Node) bool {
+	return g.pre[ancestor] <= g.pre[n] && g.pre[n] <= g.lastBelow[ancestor]
+}
