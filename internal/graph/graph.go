@@ -49,6 +49,9 @@ func (g *Graph) Preds(n Node) []Node { return g.preds.of(n) }
 // Reachable reports whether a path leads from the entry to n.
 func (g *Graph) Reachable(n Node) bool { return g.pre[n] != None }
 
+// Postorder lists the reachable nodes, each after all that it dominates.
+func (g *Graph) Postorder() []Node { return g.postorder }
+
 type adjacency struct {
 	start []int32
 	nodes []Node

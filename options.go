@@ -1,0 +1,94 @@
+package tilecfg
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/tilecfg/tilecfg/internal/plan"
+)
+
+// Options adjusts an allocation. The zero value gives the best code, and checks it.
+type Options struct {
+	Strategy Strategy
+	// Costs replaces DefaultCosts if it is not nil.
+	Costs *Costs
+	// AllowBadShapes turns errors about constant shapes into warnings.
+	AllowBadShapes bool
+	// NoCheck skips the proof of the result.
+	NoCheck bool
+	// StopAfter gives the function as it stands after a pass. Such a result cannot be checked.
+	StopAfter Pass
+	// FileName is what messages call the input of Run.
+	FileName string
+}
+
+// Strategy says how configs are placed and registers allocated.
+type Strategy uint8
+
+const (
+	// Global weighs the whole function, and writes what an expert would.
+	Global Strategy = iota
+	// Fast works on one block at a time.
+	Fast
+	// Area is Fast with a config for each key area of the volatile model: the simplest code there is.
+	Area
+)
+
+var strategyNames = [...]string{"global", "fast", "area"}
+
+func (s Strategy) String() string {
+	if int(s) < len(strategyNames) {
+		return strategyNames[s]
+	}
+	return fmt.Sprintf("Strategy(%d)", uint8(s))
+}
+
+// ParseStrategy is the inverse of String.
+func ParseStrategy(name string) (Strategy, error) {
+	if i := slices.Index(strategyNames[:], name); i >= 0 {
+		return Strategy(i), nil
+	}
+	return 0, fmt.Errorf("there is no strategy %q; choose one of %s", name, strings.Join(strategyNames[:], ", "))
+}
+
+// Pass names a stage of the pipeline.
+type Pass uint8
+
+const (
+	// TileConfig is the last pass: its result is final.
+	TileConfig Pass = iota
+	// FastPreConfig leaves virtual tiles, with the configs and spills of the fast strategy.
+	FastPreConfig
+	// RegAlloc leaves pseudos on physical tiles, and configs without shapes.
+	RegAlloc
+)
+
+// Costs are modelled cycles for ldtilecfg (Config), tilerelease (Release), and a tile's Load, Store, Zero and Dot.
+// The global strategy minimises their sum, weighted by block frequency.
+type Costs = plan.Costs
+
+// DefaultCosts returns Intel's figures for Sapphire Rapids.
+func DefaultCosts() Costs { return plan.DefaultCosts() }
+
+func (o *Options) costs() Costs {
+	if o.Costs == nil {
+		return DefaultCosts()
+	}
+	return *o.Costs
+}
+
+func (o *Options) validate() error {
+	const dearest = 1e9
+	c := o.costs()
+	for _, cost := range [...]float64{c.Config, c.Release, c.Load, c.Store, c.Zero, c.Dot} {
+		if cost < 0 || cost > dearest || math.IsNaN(cost) {
+			return fmt.Errorf("tilecfg: a cost is %v; each must be from 0 to %g", cost, dearest)
+		}
+	}
+	if o.Strategy > Area || o.StopAfter > RegAlloc {
+		return fmt.Errorf("tilecfg: there is no strategy %d or no pass %d", o.Strategy, o.StopAfter)
+	}
+	return nil
+}

@@ -1,0 +1,164 @@
+package preconfig
+
+import (
+	"github.com/tilecfg/tilecfg/internal/plan"
+	"github.com/tilecfg/tilecfg/internal/program"
+	"github.com/tilecfg/tilecfg/palette"
+)
+
+// status says on which of the paths to a point a config is loaded.
+type status uint8
+
+const (
+	unreached status = 0
+	unloaded  status = 1
+	loaded    status = 2
+	either           = unloaded | loaded
+)
+
+// knowledge is what is certain about the config at a point.
+type knowledge struct {
+	status status
+	wiped  bool // on some path a call has wiped a config, which only serves to explain
+	// entries hold on the paths where a config is loaded. An unknown half is none.
+	// A clamped entry is empty instead if its shape is invalid, and then nothing uses it.
+	entries [palette.Tiles]program.Shape
+}
+
+var unknownShape = program.Shape{none, none}
+
+func (k *knowledge) forget() {
+	for r := range k.entries {
+		k.entries[r] = unknownShape
+	}
+}
+
+func (k *knowledge) meet(other *knowledge) {
+	switch {
+	case k.status&loaded == 0:
+		k.entries = other.entries
+	case other.status&loaded != 0:
+		for r := range k.entries {
+			for half, d := range other.entries[r] {
+				if k.entries[r][half] != d {
+					k.entries[r][half] = none
+				}
+			}
+		}
+	}
+	k.status, k.wiped = k.status|other.status, k.wiped || other.wiped
+}
+
+// decide finds what each point has to do, from what is known there at the fixed point.
+func (p *placer) decide() {
+	before := make([]knowledge, len(p.Blocks))
+	stale := make([]bool, len(p.Blocks))
+	before[0].status, stale[0] = unloaded, true
+	for again := true; again; {
+		again = false
+		for b := range int32(len(p.Blocks)) {
+			if !stale[b] {
+				continue
+			}
+			stale[b] = false
+			after := before[b]
+			p.pass(b, &after)
+			for _, e := range p.Blocks[b].Succs {
+				edge, known := &p.Edges[e], after
+				p.pass(p.EdgeNode(e), &known)
+				p.arrive(edge.To, &known)
+				merged := before[edge.To]
+				if merged.meet(&known); merged != before[edge.To] {
+					before[edge.To], stale[edge.To], again = merged, true, again || edge.IsBack()
+				}
+			}
+		}
+	}
+}
+
+// arrive restates what is known in the terms of the next block.
+func (p *placer) arrive(b int32, k *knowledge) {
+	if p.Blocks[b].Rigid {
+		k.status = unloaded
+	}
+	if k.status == unloaded {
+		k.forget()
+	}
+	if k.status == unloaded || len(p.Blocks[b].Preds) == 1 {
+		return
+	}
+	for r := range k.entries {
+		for half, d := range k.entries[r] {
+			if !p.DefinedBefore(d, b, none) {
+				k.entries[r][half] = none
+			}
+		}
+	}
+	for r := range p.liveIn[b].All() {
+		k.entries[r] = p.Shapes[p.Values[p.Entry[b].Values[r]].Shape]
+	}
+}
+
+func (p *placer) pass(n plan.Node, k *knowledge) {
+	steps, points := p.Code[n], p.pointsOf(n)
+	for i := range steps {
+		if len(points) > 0 && int(points[0].step) == i {
+			k.satisfy(&points[0])
+			points = points[1:]
+		}
+		if step := &steps[i]; step.Kind == plan.Wipe {
+			step.Unload = k.status != unloaded
+			k.status, k.wiped = unloaded, k.wiped || step.Unload
+		}
+	}
+}
+
+// satisfy sets a point's action, and updates what is known.
+func (k *knowledge) satisfy(at *point) {
+	config := &at.config
+	if k.status == unloaded {
+		k.forget()
+	}
+	config.Compared, config.MayBeUnloaded, config.Why = [2]plan.RegSet{}, k.status != loaded, plan.OtherShape
+	differs := k.status == unloaded
+	for r := range at.needed.All() {
+		for half, d := range config.Shapes[r] {
+			if has := k.entries[r][half]; has != d {
+				config.Compared[half] |= plan.Only(r)
+				differs = differs || has != none && has.IsConstant() && d.IsConstant()
+				if has == none && !d.IsConstant() {
+					config.Why, config.Dim = plan.NewShape, d
+				}
+			}
+		}
+	}
+	switch {
+	case k.status != loaded && k.wiped:
+		config.Why = plan.Call
+	case k.status == unloaded, k.status == either && config.Why != plan.NewShape:
+		config.Why = plan.FirstUse
+	}
+	switch {
+	case differs:
+		at.action = load
+	case k.status == loaded && config.Compared == [2]plan.RegSet{}:
+		at.action = skip
+		return
+	default:
+		at.action = guard
+	}
+	for r := range plan.Reg(palette.Tiles) {
+		switch {
+		case at.needed.Has(r), config.Writes.Has(r) && differs:
+			k.entries[r] = config.Shapes[r]
+		case config.Writes.Has(r):
+			// A clamp can empty the half that stays, so the entry is known only as a whole.
+			if k.entries[r] != config.Shapes[r] {
+				k.entries[r] = unknownShape
+			}
+		case k.status != loaded:
+			k.entries[r] = unknownShape
+		}
+	}
+	k.status, k.wiped = loaded, false
+}

@@ -1,0 +1,219 @@
+package regalloc
+
+import (
+	"slices"
+
+	"github.com/tilecfg/tilecfg/internal/plan"
+	"github.com/tilecfg/tilecfg/internal/program"
+	"github.com/tilecfg/tilecfg/palette"
+)
+
+// Fast allocates a plan that fastpreconfig.Run has prepared, and completes it.
+//
+// It walks each config's instructions backwards, so it meets the uses of a value
+// before its definition, and knows by then whether the value must be stored.
+func Fast(p *plan.Plan) error {
+	if err := p.Advance(plan.Segmented, plan.Complete); err != nil {
+		return err
+	}
+	a := &fast{Plan: p, reloaded: make([]plan.Cause, len(p.Values))}
+	a.steps = make([]plan.Step, 0, 2*len(p.Ops)+len(p.Regions))
+	p.Configs = make([]plan.Config, 0, len(p.Regions)+len(p.Regions)/4)
+	a.resolvePhis()
+	regions := p.Regions
+	for b := len(p.Blocks) - 1; b >= 0; b-- {
+		for ; len(regions) > 0 && regions[len(regions)-1].FirstOp >= p.Blocks[b].FirstOp; regions = regions[:len(regions)-1] {
+			a.allocate(&regions[len(regions)-1])
+		}
+		p.Code[b] = a.take()
+		slices.Reverse(p.Code[b])
+	}
+	return nil
+}
+
+type fast struct {
+	*plan.Plan
+	code
+	reloaded []plan.Cause // by value: why some use reads its slot
+
+	regs     plan.Registers // the values that the instructions below expect
+	shapes   [palette.Tiles]program.ShapeID
+	shaped   plan.RegSet // the registers that have a shape under this config
+	promised int         // how many of the others the budgets still lay claim to
+	region   *plan.Region
+	op       int32
+}
+
+func (a *fast) add(step plan.Step) {
+	step.At, step.Op = a.Ops[a.op].At, a.op
+	a.steps = append(a.steps, step)
+}
+
+func (a *fast) load(v program.Value, r plan.Reg, why plan.Cause) {
+	a.reloaded[v] = why
+	step := a.FetchStep(v, r, false, why)
+	step.Shape, step.Fit = a.shapes[r], uint8(a.regsOf(a.shapes[r]).Len())
+	a.add(step)
+}
+
+func (a *fast) allocate(region *plan.Region) {
+	a.region, a.regs, a.shaped, a.promised = region, plan.Registers{}, 0, 0
+	for _, budget := range region.Budgets[:region.BudgetCount] {
+		a.promised += int(budget.Regs)
+	}
+	for a.op = region.EndOp - 1; a.op >= region.FirstOp; a.op-- {
+		a.visit(&a.Ops[a.op])
+	}
+	a.op = region.FirstOp
+	config := plan.Config{Writes: a.shaped, Why: region.Why}
+	for r := range a.shaped.All() {
+		config.Shapes[r] = a.Shapes[a.shapes[r]]
+		for _, d := range config.Shapes[r] {
+			if block := a.Ops[a.op].Block; !d.IsConstant() && a.Dim(d).Block == block && (config.Dim == 0 || a.Dim(d).At > a.Dim(config.Dim).At) {
+				config.Dim = d
+			}
+		}
+	}
+	for r := range a.regs.Used.All() {
+		if v := a.regs.Values[r]; a.Values[v].Block != a.Ops[a.op].Block || a.Values[v].Op == none {
+			a.load(v, r, plan.BlockEnd)
+		} else if region.Why == plan.Call {
+			a.load(v, r, plan.Call)
+		} else {
+			a.load(v, r, plan.Reconfigure)
+		}
+	}
+	a.steps = append(a.steps, plan.Step{Kind: plan.Configure, At: a.Ops[a.op].At, Op: int32(len(a.Configs))})
+	a.Configs = append(a.Configs, config)
+}
+
+// visit adds an op's steps, last first.
+func (a *fast) visit(op *program.Op) {
+	var result plan.Reg
+	var srcs [3]plan.Reg
+	var locked plan.RegSet
+	if op.Def != none {
+		var wanted bool
+		if result, wanted = a.regs.Find(op.Def); !wanted {
+			result = a.pick(a.Values[op.Def].Shape, 0)
+		}
+		a.regs.Free(result)
+		locked = plan.Only(result)
+	}
+	// An operand that cannot simply wait in its register is loaded just before the op.
+	var fresh [3]plan.Cause
+	for i, v := range op.Uses[:op.UseCount] {
+		r, waits := a.regs.Find(v)
+		isAccumulator := op.Kind == program.Dot && i == 0
+		switch {
+		case a.Values[v].Kind == program.Zero || op.Shapes[i] != a.Values[v].Shape:
+			fresh[i] = plan.Undefined
+		case waits && isAccumulator:
+			fresh[i] = plan.StillLive
+		case waits && locked.Has(r):
+			fresh[i] = plan.SameOperand
+		}
+		if isAccumulator {
+			r = result
+		} else if !waits || fresh[i] != plan.NoCause {
+			r = a.pick(op.Shapes[i], locked)
+		}
+		if srcs[i], locked = r, locked|plan.Only(r); fresh[i] == plan.NoCause {
+			a.regs.Set(r, v, false)
+		}
+	}
+	if op.Def != none && a.reloaded[op.Def] != plan.NoCause {
+		spill := a.SpillStep(op.Def, result, a.reloaded[op.Def])
+		spill.Fit = uint8(a.regsOf(spill.Shape).Len())
+		a.add(spill)
+	}
+	a.add(a.RunStep(a.op, result, srcs))
+	for i, why := range fresh {
+		if why != plan.NoCause {
+			a.load(op.Uses[i], srcs[i], why)
+		}
+	}
+}
+
+func (a *fast) regsOf(shape program.ShapeID) (regs plan.RegSet) {
+	for r := range a.shaped.All() {
+		if a.shapes[r] == shape {
+			regs |= plan.Only(r)
+		}
+	}
+	return regs
+}
+
+// pick returns an empty register of a shape. It gives the shape one more if the other budgets allow.
+func (a *fast) pick(shape program.ShapeID, locked plan.RegSet) plan.Reg {
+	own := a.regsOf(shape)
+	if free := own &^ a.regs.Used &^ locked; free != 0 {
+		return free.First()
+	}
+	owed := slices.ContainsFunc(a.region.Budgets[:a.region.BudgetCount], func(b plan.Budget) bool { return b.Shape == shape && int(b.Regs) > own.Len() })
+	if unshaped := ^a.shaped; owed || unshaped.Len() > a.promised {
+		if owed {
+			a.promised--
+		}
+		r := unshaped.First()
+		a.shapes[r], a.shaped = shape, a.shaped|plan.Only(r)
+		return r
+	}
+	// The value that is defined earliest would block its register longest.
+	victim := (own &^ locked).First()
+	for r := range (own &^ locked).All() {
+		if a.DefPos(a.regs.Values[r]) < a.DefPos(a.regs.Values[victim]) {
+			victim = r
+		}
+	}
+	a.load(a.regs.Values[victim], victim, plan.Pressure)
+	a.regs.Free(victim)
+	return victim
+}
+
+// resolvePhis moves phi inputs from slot to slot on the edges, where they do not share one already.
+func (a *fast) resolvePhis() {
+	edges := &fastEdges{fast: a}
+	m := mover{Plan: a.Plan, policy: edges}
+	for e := range int32(len(a.Edges)) {
+		if edge := &a.Edges[e]; len(a.Blocks[edge.To].Phis) > 0 {
+			edges.at, a.shaped = int32(len(a.Instrs(edge.From))), 0
+			m.resolve(edge, &plan.Registers{}, &plan.Registers{})
+			a.Code[a.EdgeNode(e)] = a.take()
+		}
+	}
+	for v, handed := range a.Handed {
+		if handed {
+			a.reloaded[v] = plan.BlockEnd
+		}
+	}
+}
+
+type fastEdges struct {
+	*fast
+	at int32
+}
+
+func (e *fastEdges) mayRepeat(program.Value, int32) bool { return false }
+
+func (e *fastEdges) emit(step plan.Step) {
+	if step.At = e.at; step.Kind == plan.Reload {
+		e.reloaded[step.Value] = plan.BlockEnd
+	}
+	e.steps = append(e.steps, step)
+}
+
+// scratch gives each shape a register, and starts a config when there is none or it is full.
+func (e *fastEdges) scratch(shape program.ShapeID, _ plan.RegSet) plan.Reg {
+	if own := e.regsOf(shape); own != 0 {
+		return own.First()
+	}
+	if e.shaped == 0 || e.shaped == plan.AllRegs {
+		e.emit(plan.Step{Kind: plan.Configure, Op: int32(len(e.Configs))})
+		e.Configs, e.shaped = append(e.Configs, plan.Config{Why: plan.Join}), 0
+	}
+	r, config := (^e.shaped).First(), &e.Configs[len(e.Configs)-1]
+	e.shapes[r], e.shaped = shape, e.shaped|plan.Only(r)
+	config.Shapes[r], config.Writes = e.Shapes[shape], e.shaped
+	return r
+}

@@ -1,0 +1,200 @@
+package regalloc
+
+import (
+	"slices"
+
+	"github.com/tilecfg/tilecfg/internal/plan"
+	"github.com/tilecfg/tilecfg/internal/program"
+	"github.com/tilecfg/tilecfg/palette"
+)
+
+const none = program.None
+
+// edgePolicy is what the two allocators do differently on edges.
+type edgePolicy interface {
+	emit(step plan.Step)
+	// scratch returns a register, outside busy if it can, through which a tile of some shape may pass.
+	scratch(shape program.ShapeID, busy plan.RegSet) plan.Reg
+	mayRepeat(v program.Value, after int32) bool
+}
+
+// mover brings the tiles from where one block leaves them to where the next expects them.
+// The moves of an edge happen at once, so no slot is overwritten while it is still to be read.
+type mover struct {
+	*plan.Plan
+	policy edgePolicy
+
+	edge     *program.Edge
+	from     plan.Registers
+	loads    []plan.Step // into the registers of the next block
+	stores   []slotMove
+	readers  map[plan.Slot]int // the moves that have yet to read each slot
+	writer   map[plan.Slot]int // the index in stores of the move that writes each slot
+	busy     plan.RegSet
+	borrowed plan.RegSet
+	holds    [palette.Tiles]program.Value // by busy register
+}
+
+// slotMove gives a phi that lives in memory its input.
+type slotMove struct {
+	fetch plan.Step
+	to    plan.Slot
+	done  bool
+}
+
+func (m *mover) resolve(edge *program.Edge, from, to *plan.Registers) {
+	m.edge, m.from, m.loads, m.stores, m.busy, m.borrowed = edge, *from, m.loads[:0], m.stores[:0], 0, 0
+	sources, inRegister := to.Values, plan.RegSet(0)
+	for _, phi := range m.Blocks[edge.To].Phis {
+		input := phi.Inputs[edge.Slot]
+		if r, ok := to.Find(phi.Def); ok {
+			sources[r], inRegister = input, inRegister|plan.Only(r)
+		} else if m.Home(input) == m.Home(phi.Def) && !m.needsNoSlot(input) {
+			m.Handed[input] = true
+			m.store(input)
+		} else {
+			m.stores = append(m.stores, slotMove{fetch: m.fetch(input, 0), to: m.Home(phi.Def)})
+		}
+	}
+	for r := range from.Used.All() {
+		v := from.Values[r]
+		if kept, ok := to.Find(v); (!ok || to.Stored.Has(kept)) && m.IsLiveIn(v, edge.To) && !m.needsNoSlot(v) {
+			m.store(v)
+		}
+	}
+	for r := range to.Used.All() {
+		if from.Used.Has(r) && from.Values[r] == sources[r] {
+			m.busy, m.holds[r] = m.busy|plan.Only(r), sources[r]
+			continue
+		}
+		load := m.fetch(sources[r], r)
+		if m.loads = append(m.loads, load); load.Kind == plan.Reload {
+			m.store(sources[r])
+		} else if to.Stored.Has(r) && !inRegister.Has(r) {
+			m.store(sources[r])
+		}
+	}
+	if len(m.stores) > 0 {
+		m.fillSlots()
+	}
+	for _, load := range m.loads {
+		m.policy.emit(load)
+	}
+}
+
+func (m *mover) needsNoSlot(v program.Value) bool {
+	return m.Values[v].Kind == program.Zero || m.policy.mayRepeat(v, m.edge.From) && m.NeedsNoSlot(v)
+}
+
+func (m *mover) fetch(v program.Value, r plan.Reg) plan.Step {
+	return m.FetchStep(v, r, m.policy.mayRepeat(v, m.edge.From), plan.Join)
+}
+
+// store makes sure that a value is in its own slot, which nothing else needs while it is live.
+func (m *mover) store(v program.Value) {
+	if r, ok := m.from.Find(v); ok && !m.from.Stored.Has(r) {
+		m.from.Stored |= plan.Only(r)
+		m.policy.emit(m.SpillStep(v, r, plan.Join))
+	}
+}
+
+func (m *mover) fillSlots() {
+	m.readers, m.writer = make(map[plan.Slot]int, len(m.stores)), make(map[plan.Slot]int, len(m.stores))
+	for i := range m.stores {
+		m.writer[m.stores[i].to] = i
+	}
+	m.storeFromRegisters()
+	// A register whose source is about to be overwritten is loaded first.
+	m.loads = slices.DeleteFunc(m.loads, func(load plan.Step) bool {
+		_, overwritten := m.writer[load.Slot]
+		if overwritten = overwritten && load.Kind == plan.Reload; overwritten {
+			m.policy.emit(load)
+			m.busy, m.holds[load.Reg] = m.busy|plan.Only(load.Reg), load.Value
+		}
+		return overwritten
+	})
+	for i := range m.stores {
+		m.drain(i)
+	}
+	// Only cycles are left. Parking one slot of each lets the rest of it follow.
+	for i := range m.stores {
+		if move := &m.stores[i]; !move.done {
+			source := move.fetch.Slot
+			m.copyToSlot(move.fetch, plan.CycleSlot)
+			move.fetch.Slot = plan.CycleSlot
+			m.readers[source]--
+			m.drain(m.writer[source])
+		}
+	}
+	for r := range m.borrowed.All() {
+		reload := m.FetchStep(m.holds[r], r, false, plan.Join)
+		reload.Slot = plan.BorrowedSlot(r)
+		m.policy.emit(reload)
+	}
+}
+
+// storeFromRegisters stores straight from a register wherever nothing reads the slot, and counts the readers that remain.
+func (m *mover) storeFromRegisters() {
+	// A source that is in a register may yet have to go through its slot.
+	read := make(map[plan.Slot]bool, len(m.stores))
+	for _, load := range m.loads {
+		read[load.Slot] = read[load.Slot] || load.Kind == plan.Reload
+	}
+	for _, move := range m.stores {
+		read[move.fetch.Slot] = read[move.fetch.Slot] || move.fetch.Kind == plan.Reload
+	}
+	for i := range m.stores {
+		move := &m.stores[i]
+		if r, ok := m.from.Find(move.fetch.Value); ok && !read[move.to] {
+			move.done = true
+			m.spillTo(move.fetch.Value, r, move.to)
+		} else if move.fetch.Kind == plan.Reload {
+			m.store(move.fetch.Value)
+			m.readers[move.fetch.Slot]++
+		}
+	}
+}
+
+// drain makes a move if nothing waits to read its slot, and then the moves that waited for it.
+func (m *mover) drain(i int) {
+	for ok := true; ok && !m.stores[i].done && m.readers[m.stores[i].to] == 0; {
+		move := &m.stores[i]
+		move.done = true
+		m.copyToSlot(move.fetch, move.to)
+		if move.fetch.Kind != plan.Reload {
+			return
+		}
+		m.readers[move.fetch.Slot]--
+		i, ok = m.writer[move.fetch.Slot]
+	}
+}
+
+func (m *mover) copyToSlot(fetch plan.Step, to plan.Slot) {
+	r := m.policy.scratch(fetch.Shape, m.busy&^m.borrowed)
+	if (m.busy &^ m.borrowed).Has(r) {
+		m.borrowed |= plan.Only(r)
+		m.spillTo(m.holds[r], r, plan.BorrowedSlot(r))
+	}
+	fetch.Reg = r
+	m.policy.emit(fetch)
+	m.spillTo(fetch.Value, r, to)
+}
+
+func (m *mover) spillTo(v program.Value, r plan.Reg, slot plan.Slot) {
+	spill := m.SpillStep(v, r, plan.Join)
+	spill.Optional, spill.Slot = false, slot
+	m.policy.emit(spill)
+}
+
+// code collects the steps of one node after another in a single array.
+type code struct {
+	steps []plan.Step
+	first int
+}
+
+// take returns the steps added since the last call.
+func (c *code) take() []plan.Step {
+	steps := c.steps[c.first:len(c.steps):len(c.steps)]
+	c.first = len(c.steps)
+	return steps
+}

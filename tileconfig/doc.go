@@ -1,0 +1,2 @@
+// Package tileconfig writes palette, rows and colsb into the 64-byte config in a stack slot.
+package tileconfig
