@@ -119,12 +119,28 @@ func (c *checker) matchNew(got, want *mir.Instr) {
 		accepted = c.isNewReg(got.Def) && c.matchComputation(got, c.operands)
 	}
 	switch {
-	case accepted:
+	case accepted, c.matchPure(got):
 	case want != nil:
 		c.fail(c.at, "is neither spill nor config code, and stands where %s should", quote(want))
 	default:
 		c.fail(c.at, "is neither spill nor config code, and is not in the input")
 	}
+}
+
+// matchPure takes any harmless arithmetic. Nothing is known about its result, so that can enter a config only clamped.
+func (c *checker) matchPure(got *mir.Instr) bool {
+	if !x86.IsPure(c.out, got) || got.Def != mir.NoReg && !c.isNewReg(got.Def) {
+		return false
+	}
+	for r := range c.out.Mentions(got) {
+		if r != got.Def && !c.isAvailable(mir.Operand{Kind: mir.Virtual, Value: int32(r)}, c.at) {
+			return false
+		}
+	}
+	if x86.SetsFlags(got) {
+		c.setFlags(fact{})
+	}
+	return true
 }
 
 func (c *checker) setFlags(condition fact) { c.condition, c.flagsChanged = condition, true }
@@ -227,6 +243,9 @@ func (c *checker) matchComputation(got *mir.Instr, operands []mir.Operand) bool 
 			result, result.end = a, b.end
 		}
 	}
+	if result.kind == nothing {
+		return false
+	}
 	if c.facts == nil {
 		c.facts = map[mir.Reg]fact{}
 	}
@@ -237,7 +256,7 @@ func (c *checker) matchComputation(got *mir.Instr, operands []mir.Operand) bool 
 	case opcode != "COPY" && opcode != "SETCCr":
 		c.setFlags(fact{})
 	}
-	return result.kind != nothing
+	return true
 }
 
 func and(a, mask fact) fact {

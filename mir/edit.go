@@ -223,6 +223,17 @@ func (e *Editor) Rewrite(at Position, replace func(Operand) (string, bool)) {
 	e.fail(e.add(Instr{raw: raw, start: in.start, offset: in.offset}))
 }
 
+// Repeat adds an old instruction once more, without its debug information and with its registers renamed.
+func (e *Editor) Repeat(at Position, rename func(Reg) Reg) {
+	code, _, _ := strings.Cut(e.old.At(at).String(), " debug-")
+	line, copied := e.Add(), 0
+	for i, name := range regMentions(code) {
+		line.Text(strings.TrimSuffix(code[copied:i], "killed ")).Reg(rename(e.old.regs.find(name)))
+		copied = i + 1 + len(name)
+	}
+	line.Text(strings.TrimSuffix(code[copied:], ",")).End()
+}
+
 // Next returns the position that the next instruction will have in the new function.
 func (e *Editor) Next() Position { return e.nextPosition() }
 

@@ -10,6 +10,8 @@ import (
 type outlook struct {
 	shapes [palette.Tiles]program.ShapeID
 	regs   plan.RegSet
+	// costly are those that are next needed where tiles are live, so that a config there has to carry them.
+	costly plan.RegSet
 }
 
 // foresee lets each config also serve what comes after its own steps: an entry costs nothing once a config is loaded anyway.
@@ -34,6 +36,7 @@ func (p *placer) foresee() {
 					}
 					if weight > weights[r] {
 						weights[r], merged.shapes[r], merged.regs = weight, ahead.shapes[r], merged.regs|plan.Only(r)
+						merged.costly = merged.costly&^plan.Only(r) | ahead.costly&plan.Only(r)
 					}
 				}
 			}
@@ -53,8 +56,14 @@ func (p *placer) lookBack(n plan.Node, ahead *outlook, fillPoints bool) {
 		} else if step.Kind == plan.Wipe {
 			ahead.regs = 0
 		}
-		if last := len(points) - 1; fillPoints && last >= 0 && int(points[last].step) == i {
-			p.fill(&points[last], p.BlockOf(n), step.At, ahead)
+		if last := len(points) - 1; last >= 0 && int(points[last].step) == i {
+			at := &points[last]
+			if ahead.costly &^= at.needed; at.live != 0 {
+				ahead.costly |= at.needed
+			}
+			if fillPoints {
+				p.fill(at, p.BlockOf(n), step.At, ahead)
+			}
 			points = points[:last]
 		}
 	}
@@ -63,9 +72,16 @@ func (p *placer) lookBack(n plan.Node, ahead *outlook, fillPoints bool) {
 func (p *placer) fill(at *point, block, index int32, ahead *outlook) {
 	config := &at.config
 	config.Writes = at.needed
+	p.forecasts = p.forecasts[:0]
 	for r := range (ahead.regs &^ at.needed &^ at.live).All() {
-		if shape, ok := p.guess(p.Shapes[ahead.shapes[r]], block, index); ok {
-			config.Shapes[r], config.Writes = shape, config.Writes|plan.Only(r)
+		shape, quality := p.guess(p.Shapes[ahead.shapes[r]], block, index)
+		if quality == useless || !shape.MayBeValid() {
+			continue
+		}
+		config.Shapes[r], config.Writes = shape, config.Writes|plan.Only(r)
+		// If an inner loop is going to start with a new config, that is best loaded now, while there is nothing to carry.
+		if quality == firstTrip && at.live == 0 && ahead.costly.Has(r) {
+			at.needed |= plan.Only(r)
 		}
 	}
 	for r := range (config.Writes &^ at.certain).All() {
@@ -75,19 +91,50 @@ func (p *placer) fill(at *point, block, index int32, ahead *outlook) {
 	}
 }
 
-// guess returns the entry to write for a shape that may not be computed yet. An inner loop usually starts with
-// whole tiles. Any other shape most likely stays what it was, so its entry is best left alone.
-func (p *placer) guess(shape program.Shape, block, index int32) (program.Shape, bool) {
-	informed, missing := false, false
+type guessQuality uint8
+
+const (
+	useless   guessQuality = iota
+	likely                 // worth writing if a config is loaded anyway
+	firstTrip              // what an inner loop will compute when it starts
+)
+
+// guess returns the entry to write for a shape that may not be computed yet. If it cannot be forecast, an
+// inner loop usually starts with whole tiles, and any other shape most likely stays what it was.
+func (p *placer) guess(shape program.Shape, block, index int32) (program.Shape, guessQuality) {
+	informed, missing, inner := false, false, false
 	for i, d := range shape {
-		switch {
-		case d.IsConstant():
-		case p.DefinedBefore(d, block, index):
+		if d.IsConstant() {
+			continue
+		}
+		if p.DefinedBefore(d, block, index) {
 			informed = true
-		default:
-			informed = informed || p.Depth(p.Dim(d).Block) > p.Depth(block)
-			shape[i], missing = program.Largest[i], true
+			continue
+		}
+		deeper := p.Depth(p.Dim(d).Block) > p.Depth(block)
+		if shape[i] = p.forecast(d, block, index); shape[i] == none {
+			shape[i], missing, informed = program.Largest[i], true, informed || deeper
+		} else {
+			informed, inner = true, inner || deeper && p.Blocks[p.Dim(d).Block].Freq >= p.Blocks[block].Freq
 		}
 	}
-	return shape, (informed || !missing) && shape.MayBeValid()
+	switch {
+	case inner && !missing:
+		return shape, firstTrip
+	case informed || !missing:
+		return shape, likely
+	}
+	return shape, useless
+}
+
+// forecast makes at most one for each Dim at a point.
+func (p *placer) forecast(d program.Dim, block, index int32) program.Dim {
+	for _, known := range p.forecasts {
+		if known[0] == d {
+			return known[1]
+		}
+	}
+	forecast, _ := p.Forecast(d, block, index)
+	p.forecasts = append(p.forecasts, [2]program.Dim{d, forecast})
+	return forecast
 }

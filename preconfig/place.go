@@ -37,9 +37,10 @@ type placer struct {
 	*plan.Plan
 	liveIn     []plan.RegSet // by block
 	points     []point
-	firstPoint []int32       // by node
-	live       []plan.RegSet // before each step of the node at hand
-	carries    bool          // some config has tiles live across it
+	firstPoint []int32          // by node
+	live       []plan.RegSet    // before each step of the node at hand
+	forecasts  [][2]program.Dim // at the point at hand: a Dim and its forecast
+	carries    bool             // some config has tiles live across it
 }
 
 func (p *placer) pointsOf(n plan.Node) []point { return p.points[p.firstPoint[n]:p.firstPoint[n+1]] }

@@ -134,7 +134,7 @@ func (a *global) bind(region *plan.Region) layout {
 // bindingCost ranks the registers for a shape: first those that hold or had the
 // shape, then unused ones, then those of a shape that is done with or least busy.
 func (a *global) bindingCost(shape program.ShapeID, r plan.Reg) float64 {
-	const holdsIt, hadIt, unused, finished, inUse, evicts = 0, 1, 2, 3, 4, 5
+	const holdsIt, hadIt, hadTwin, unused, finished, inUse, evicts = 0, 1, 2, 3, 4, 5, 6
 	busyness := a.weight[r] / (1 + a.weight[r]) // below 1, so that it only breaks ties
 	switch previous := a.previous[r]; {
 	case a.regs.Used.Has(r) && a.Values[a.regs.Values[r]].Shape == shape:
@@ -145,6 +145,8 @@ func (a *global) bindingCost(shape program.ShapeID, r plan.Reg) float64 {
 		return hadIt
 	case previous == none:
 		return unused
+	case a.AreTwins(previous, shape):
+		return hadTwin
 	case a.lastUse[previous] < a.pos:
 		return finished
 	}

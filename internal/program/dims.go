@@ -24,6 +24,7 @@ const (
 	InRegister DimKind = iota // the low byte of Reg
 	Quarter                   // a quarter of the low byte of Reg
 	MergedDim                 // a phi that the function does not have yet
+	Forecast                  // a guess at Reg, ahead of its definition
 )
 
 // DimInfo describes a run-time Dim.
@@ -31,8 +32,11 @@ type DimInfo struct {
 	Kind   DimKind
 	Reg    mir.Reg
 	Block  int32
-	At     int32 // the index of its definition, or None for a phi
-	Inputs []Dim // of a MergedDim, by predecessor
+	At     int32        // the index of its definition, or None for a phi
+	Inputs []Dim        // of a MergedDim, by predecessor
+	Recipe []Ingredient // of a Forecast
+
+	formula string // filled in on demand
 }
 
 // Dim describes a Dim that is not constant.

@@ -42,7 +42,7 @@ func (w *rewriter) byteOf(d program.Dim) tileconfig.Byte {
 	if info.Kind == program.MergedDim {
 		return tileconfig.Byte{Reg: w.phis[d].result}
 	}
-	value := w.config.LowByte(info.Reg, w.Func.Class(info.Reg))
+	value := w.config.LowByte(w.cook(info.Recipe, info.Reg), w.Func.Class(info.Reg))
 	if info.Kind == program.Quarter {
 		value = w.config.Quarter(value)
 	}
@@ -50,12 +50,39 @@ func (w *rewriter) byteOf(d program.Dim) tileconfig.Byte {
 	return value
 }
 
+// cook writes the recipe of a forecast, which may be empty, and returns what stands for a register after it.
+func (w *rewriter) cook(recipe []program.Ingredient, result mir.Reg) mir.Reg {
+	var renamed [][2]mir.Reg
+	rename := func(r mir.Reg) mir.Reg {
+		for _, pair := range slices.Backward(renamed) {
+			if pair[0] == r {
+				return pair[1]
+			}
+		}
+		return r
+	}
+	for _, ingredient := range recipe {
+		in := w.Func.At(ingredient.At)
+		if in.Def != mir.NoReg {
+			renamed = append(renamed, [2]mir.Reg{in.Def, w.edit.NewReg()})
+		}
+		if in.Kind == mir.Phi {
+			w.edit.Add().Reg(rename(in.Def)).Text(":" + program.ClassOf(in) + " = COPY ").Reg(rename(ingredient.Input)).End()
+		} else {
+			w.edit.Repeat(ingredient.At, rename)
+		}
+	}
+	return rename(result)
+}
+
 func (w *rewriter) entryOf(shape program.Shape) tileconfig.Entry {
 	return tileconfig.Entry{w.byteOf(shape[0]), w.byteOf(shape[1])}
 }
 
 func (w *rewriter) changesFlags(shape program.Shape) bool {
-	return slices.ContainsFunc(shape[:], func(d program.Dim) bool { return !d.IsConstant() && w.Dim(d).Kind == program.Quarter })
+	return slices.ContainsFunc(shape[:], func(d program.Dim) bool {
+		return !d.IsConstant() && (w.Dim(d).Kind == program.Quarter || w.Dim(d).Kind == program.Forecast)
+	})
 }
 
 // saveFlagsIf returns the register that keeps the flags, or NoReg if they need no keeping.

@@ -57,6 +57,11 @@ func (w *rewriter) findReads() {
 			work = appendVariable(work, info.Inputs)
 		}
 		w.extend(info.Reg)
+		for _, ingredient := range info.Recipe {
+			for r := range w.Func.Mentions(w.Func.At(ingredient.At)) {
+				w.extend(r)
+			}
+		}
 	}
 }
 
