@@ -1,0 +1,30 @@
+package emu
+
+import (
+	"os"
+	"runtime"
+	"sync"
+	"testing"
+)
+
+// found keeps an *LLVM by version, so that all tests of a package share its compiled runtime.
+var found sync.Map
+
+// Require returns a version of LLVM for a test. Where it is missing the test is skipped, or fails if
+// the environment has TILECFG_REQUIRE_LLVM=1.
+func Require(t testing.TB, version int) *LLVM {
+	t.Helper()
+	giveUp := t.Skipf
+	if os.Getenv("TILECFG_REQUIRE_LLVM") == "1" {
+		giveUp = t.Fatalf
+	}
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
+		giveUp("this test needs x86-64 Linux")
+	}
+	l, err := Find(version)
+	if err != nil {
+		giveUp("this test needs LLVM: %v", err)
+	}
+	shared, _ := found.LoadOrStore(version, l)
+	return shared.(*LLVM)
+}
