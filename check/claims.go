@@ -19,6 +19,7 @@ const (
 	unloaded                    // the slot's palette is 0
 	released                    // none of our configs is loaded
 	untouched                   // we have left the input's own config and tiles alone
+	equal                       // shape[0] and shape[1] are the same number; provesEqual deals with these
 )
 
 // claim is something that must be true at a point, on every path to it.
@@ -48,53 +49,17 @@ type goal struct {
 type claims struct {
 	work []goal
 
-	// seen has a bit for each claim at each block or config event, in words keyed by the claim's ID and the word's index.
-	seen     map[uint64]*uint64
-	ids      map[claim]uint32
-	lastSeen struct {
-		claim claim
-		key   uint64
-		word  *uint64
-	}
-	spareWords []uint64
+	seen claimSet
 
 	// The last shape claimed for each register, which the next load is likely to claim again.
 	lastShapes [palette.Tiles]goal
 
 	equations []equation
-	assumed   map[equation]bool
 	writes    [][]int32 // by block: the instructions that may write memory; filled in on demand
 }
 
-// isNewAt records that a claim is being followed from a node, and reports whether that is news.
-func (c *checker) isNewAt(cl *claim, node int32) bool {
-	last := &c.lastSeen
-	id := uint32(last.key >> 32)
-	if last.word == nil || last.claim != *cl {
-		var ok bool
-		if id, ok = c.ids[*cl]; !ok {
-			id = uint32(len(c.ids))
-			c.ids[*cl] = id
-		}
-		last.claim, last.word = *cl, nil
-	}
-	if key := uint64(id)<<32 | uint64(node/64); last.word == nil || last.key != key {
-		if last.key, last.word = key, c.seen[key]; last.word == nil {
-			if len(c.spareWords) == 0 {
-				c.spareWords = make([]uint64, 32)
-			}
-			last.word, c.spareWords = &c.spareWords[0], c.spareWords[1:]
-			c.seen[key] = last.word
-		}
-	}
-	bit := uint64(1) << (node % 64)
-	isNew := *last.word&bit == 0
-	*last.word |= bit
-	return isNew
-}
-
 func (c *checker) prove() {
-	c.seen, c.ids, c.assumed = map[uint64]*uint64{}, map[claim]uint32{}, map[equation]bool{}
+	c.work = make([]goal, 0, 16)
 	for i := range int32(len(c.events)) {
 		switch e := &c.events[i]; e.kind {
 		case dot, read:
@@ -124,7 +89,7 @@ func (c *checker) drain() {
 		default:
 			open = c.followConfig(&g)
 		}
-		if open && c.isNewAt(&g.claim, g.at.Block) {
+		if open && c.seen.add(&g.claim, g.at.Block) {
 			c.leaveBlock(&g)
 		}
 	}

@@ -18,7 +18,7 @@ func (c *checker) followConfig(g *goal) bool {
 			return false
 		}
 		g.at.Index = e.at.Index
-		if e.kind >= loadConfig && !c.isNewAt(&g.claim, int32(len(c.blocks))+index) {
+		if e.kind >= loadConfig && !c.seen.add(&g.claim, int32(len(c.blocks))+index) {
 			return false
 		}
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // symbol stands for a row count or a byte count: a kind and a number.
-type symbol int64
+type symbol int32
 
 type symbolKind uint8
 
@@ -74,7 +74,10 @@ func (c *checker) shapeOf(v mir.Reg) [2]symbol {
 	if c.tiles[from].kind == mir.Phi {
 		return [2]symbol{makeSymbol(phiShape, int32(from)), makeSymbol(phiShape, int32(from))}
 	}
-	return c.named(c.definition(from), 0)
+	if t := &c.tiles[from]; t.shape[0] == noSymbol {
+		t.shape = c.named(c.definition(from), 0)
+	}
+	return c.tiles[from].shape
 }
 
 // symbolDef returns where in the output a symbol gets its value, and whether a phi there gives it.
@@ -126,26 +129,25 @@ func (c *checker) leaving(pred, block mir.BlockID) mir.Position {
 
 type equation struct {
 	a, b symbol
-	half int
 }
 
 // provesEqual takes two symbols that are both defined at some point. Phis are
 // equal if their inputs are, where the equation itself may be assumed. The
 // assumptions stay, so the whole check must fail if this does.
 func (c *checker) provesEqual(a, b symbol, half int) bool {
-	work := append(c.equations[:0], equation{a, b, half})
+	work := append(c.equations[:0], equation{a, b})
 	for len(work) > 0 {
 		e := work[len(work)-1]
 		work = work[:len(work)-1]
-		defA, phiA := c.symbolDef(e.a)
-		defB, phiB := c.symbolDef(e.b)
 		switch {
 		case e.a == noSymbol || e.b == noSymbol:
 			return false
 		case e.a == e.b, e.a.kind() == constant && e.b.kind() == constant && uint8(e.a.id()) == uint8(e.b.id()),
-			e.a.kind() == constant && e.b.kind() == someValid && c.isValidConstant(e.a, half), c.assumed[e]:
+			e.a.kind() == constant && e.b.kind() == someValid && c.isValidConstant(e.a, half):
 			continue
 		}
+		defA, phiA := c.symbolDef(e.a)
+		defB, phiB := c.symbolDef(e.b)
 		// Expand whichever is defined later.
 		block := defB.Block
 		if block == none || defA.Block != none && c.flow.Dominates(block, defA.Block) {
@@ -154,10 +156,12 @@ func (c *checker) provesEqual(a, b symbol, half int) bool {
 		if block == none || defA.Block == block && !phiA || defB.Block == block && !phiB {
 			return false
 		}
-		c.assumed[e] = true
+		if !c.seen.add(&claim{kind: equal, half: uint8(half), shape: [2]symbol{e.a, e.b}}, 0) {
+			continue
+		}
 		for _, pred := range c.flow.Preds(block) {
 			if c.flow.Reachable(pred) {
-				work = append(work, equation{c.before(e.a, half, block, pred), c.before(e.b, half, block, pred), half})
+				work = append(work, equation{c.before(e.a, half, block, pred), c.before(e.b, half, block, pred)})
 			}
 		}
 	}

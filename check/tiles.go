@@ -118,7 +118,7 @@ func (c *checker) followSlot(g *goal) bool {
 	e := &c.events[writer]
 	e.justified = true
 	// A reload and a spill may feed each other around a loop.
-	if cl := (claim{kind: inRegister, place: int32(e.srcs[0]), value: g.value}); c.isNewAt(&cl, int32(len(c.blocks))+writer) {
+	if cl := (claim{kind: inRegister, place: int32(e.srcs[0]), value: g.value}); c.seen.add(&cl, int32(len(c.blocks))+writer) {
 		c.work = append(c.work, goal{cl, e.at, e.writers[0], writer})
 	}
 	return false

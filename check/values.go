@@ -24,6 +24,7 @@ type tile struct {
 	value mir.Reg // what the register is a name for
 	// shapeFrom is the phi that has its shape, or the instruction's result that names it.
 	shapeFrom  mir.Reg
+	shape      [2]symbol    // the named one, once it has been asked for
 	def        mir.Position // in the output: no earlier instruction can have this value
 	kind       mir.Kind
 	isZero     bool // or undefined, on every path

@@ -29,28 +29,29 @@ type Editor struct {
 func (f *Function) Edit(extra int) *Editor {
 	edited := &Function{
 		Name: f.Name, doc: f.doc, tail: f.tail, tables: f.tables,
-		Blocks:    make([]Block, 0, len(f.Blocks)+len(f.Blocks)/8+2),
-		inherited: f.operands, operands: make([]Operand, 0, len(f.operands)*3/4+3*extra),
+		Blocks:    make([]Block, 0, len(f.Blocks)+len(f.Blocks)/2+2),
+		inherited: f.operands, operands: make([]Operand, 0, len(f.operands)*3/4+extra),
 		edits: f.edits.clone(f),
 	}
 	if f.inherited != nil {
 		edited.inherited = slices.Concat(f.inherited, f.operands)
 	}
-	edited.blockIDs.limit = f.blockIDs.limit
+	edited.blockIDs = numberTable{dense: make([]int32, 0, cap(edited.Blocks)), limit: f.blockIDs.limit}
 	edited.regs = regTable{
 		info:     append(make([]regInfo, 0, len(f.regs.info)+extra), f.regs.info...),
-		byNumber: numberTable{slices.Clone(f.regs.byNumber.dense), maps.Clone(f.regs.byNumber.sparse), f.regs.byNumber.limit},
+		byNumber: numberTable{append(make([]int32, 0, len(f.regs.byNumber.dense)+extra), f.regs.byNumber.dense...), maps.Clone(f.regs.byNumber.sparse), f.regs.byNumber.limit},
 		names:    slices.Clip(f.regs.names), byName: maps.Clone(f.regs.byName),
 	}
 	for r := range edited.regs.info {
 		edited.regs.info[r].def = noDef
 	}
-	e := &Editor{old: f, newline: f.doc.newline(), indent: "  "}
+	e := &Editor{old: f, line: make([]byte, 0, 320), newline: f.doc.newline(), indent: "  "}
+	e.nextReg = f.reserveListedNumbers(&edited.regs.byNumber)
 	count := 0
 	for b := range f.Blocks {
 		count += len(f.Blocks[b].Instrs)
 	}
-	e.assembler = assembler{f: edited, instrs: make([]Instr, 0, count+extra)}
+	e.assembler = assembler{f: edited, instrs: make([]Instr, 0, count+extra), firsts: make([]int, 0, cap(edited.Blocks)+1)}
 	e.kept = make([][]Position, len(f.Blocks))
 	places := slices.Repeat([]Position{noDef}, count)
 	for b := range f.Blocks {
@@ -101,7 +102,7 @@ func (e *Editor) NewBlockNumber() int32 {
 // KeepBlock starts a block with the label and the successors of an old one.
 func (e *Editor) KeepBlock(b BlockID) {
 	block := e.old.Blocks[b]
-	block.Succs = slices.Clone(block.Succs)
+	block.Succs = e.saveSuccessors(block.Succs...)
 	for i := range block.Succs {
 		block.Succs[i].Block = e.old.Blocks[block.Succs[i].Block].Number
 	}
@@ -132,7 +133,7 @@ func (e *Editor) addBlock(number int32, attributes, liveIns string) {
 // SetSuccessors replaces the successors of the current block. Each Block field holds a block number.
 func (e *Editor) SetSuccessors(succs ...Successor) {
 	block := e.lastBlock()
-	block.Succs, block.listsSuccs = slices.Clone(succs), true
+	block.Succs, block.listsSuccs = e.saveSuccessors(succs...), true
 	header := e.line[:0]
 	for line := range strings.Lines(block.header) {
 		code := strings.TrimLeft(line, " \t")
@@ -193,7 +194,7 @@ func (e *Editor) Rewrite(at Position, replace func(Operand) (string, bool)) {
 			continue
 		}
 		var operand Operand
-		operand.readPercent(in.raw[i:], e.old.regs.find)
+		operand.readPercent(in.raw[i:], &e.old.regs, false)
 		if operand.Kind != Virtual && operand.Kind != BlockRef {
 			continue
 		}

@@ -47,11 +47,14 @@ func (f *Function) StackObjects() []StackObject {
 	if !strings.Contains(list, separator) {
 		separator = " - "
 	}
-	for entry := range strings.SplitSeq(strings.ReplaceAll(list, "stack-id:", ""), separator) {
+	for entry := range strings.SplitSeq(list, separator) {
 		field := func(name string) int32 {
 			value, _ := valueAfter(entry, name)
 			number, _ := leadingNumber(value)
 			return number
+		}
+		if before, after, found := strings.Cut(entry, "stack-id:"); found && !strings.Contains(before, "id:") {
+			entry = before + after
 		}
 		if id := field("id:"); id >= 0 {
 			objects = append(objects, StackObject{id, field("size:"), field("alignment:")})

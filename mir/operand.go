@@ -71,14 +71,17 @@ func (f *Function) Operands(in *Instr) []Operand {
 
 // ReadOperands appends the operands of any instruction to buffer.
 func (f *Function) ReadOperands(buffer []Operand, in *Instr) []Operand {
-	buffer, _ = scanOperands(buffer, in, f.regs.find)
+	buffer, _ = scanOperands(buffer, in, &f.regs, false)
 	return buffer
 }
 
 // DefinedTile returns N if the instruction's result is $tmmN.
 func (in *Instr) DefinedTile() (int, bool) {
-	_, name, _ := strings.Cut(in.raw[in.start:in.start+uint32(in.opcodeAt)], "$")
-	return physTile(word(name))
+	results := in.raw[in.start : in.start+uint32(in.opcodeAt)]
+	if dollar := strings.IndexByte(results, '$'); dollar >= 0 {
+		return physTile(word(results[dollar+1:]))
+	}
+	return 0, false
 }
 
 // Suffix returns what follows the operands: implicit registers, debug locations and memory operands.
@@ -100,14 +103,19 @@ func physTile(name string) (int, bool) {
 
 var endsOperand = [256]bool{',': true, ';': true, '\n': true, '\r': true, ':': true, '(': true, ')': true, '"': true, '/': true, '{': true}
 
-// scanOperands also returns the offset in raw at which it found an empty operand, or -1.
-func scanOperands(operands []Operand, in *Instr, lookUp func(string) Reg) ([]Operand, int) {
+// scanOperands adds the registers that are new to the table if define is set.
+// It also returns the offset in raw at which it found an empty operand, or -1.
+func scanOperands(operands []Operand, in *Instr, regs *regTable, define bool) ([]Operand, int) {
 	raw := in.raw
 	i := int(in.start) + int(in.opcodeAt)
 	i += len(word(raw[i:]))
 	for first := true; ; first = false {
 		var operand Operand
-		for i = skipBlanks(raw, i); i < len(raw) && raw[i] >= 'a'; i = skipBlanks(raw, i) {
+		i = skipBlanks(raw, i)
+		if strings.HasPrefix(raw[i:], "killed %") { // by far the most common flag
+			i += len("killed ")
+		}
+		for ; i < len(raw) && raw[i] >= 'a'; i = skipBlanks(raw, i) {
 			flag := word(raw[i:])
 			switch flag {
 			case "implicit", "implicit-def", "debug-location", "debug-instr-number", "pcsections", "mmra", "pre-instr-symbol", "post-instr-symbol":
@@ -123,7 +131,7 @@ func scanOperands(operands []Operand, in *Instr, lookUp func(string) Reg) ([]Ope
 			}
 		}
 		end := operandEnd(raw, i)
-		text := strings.TrimRight(raw[i:end], " \t")
+		text := trimRight(raw[i:end])
 		if text == "" {
 			if first && !strings.HasPrefix(raw[end:], ",") {
 				return operands, -1
@@ -134,7 +142,7 @@ func scanOperands(operands []Operand, in *Instr, lookUp func(string) Reg) ([]Ope
 		if len(text) > math.MaxUint16 {
 			return operands, i
 		}
-		operand.read(text, lookUp)
+		operand.read(text, regs, define)
 		operands = append(operands, operand)
 		if end == len(raw) || raw[end] != ',' {
 			return operands, -1
@@ -144,12 +152,14 @@ func scanOperands(operands []Operand, in *Instr, lookUp func(string) Reg) ([]Ope
 }
 
 func operandEnd(raw string, i int) int {
-	for depth := 0; i < len(raw); {
-		c := raw[i]
-		switch {
-		case !endsOperand[c]:
+	for depth := 0; ; {
+		for i < len(raw) && !endsOperand[raw[i]] {
 			i++
-			continue
+		}
+		if i == len(raw) {
+			return i
+		}
+		switch c := raw[i]; {
 		case c == '(':
 			depth++
 		case c == ')':
@@ -159,13 +169,12 @@ func operandEnd(raw string, i int) int {
 		}
 		i = skipQuoted(raw, i)
 	}
-	return i
 }
 
-func (o *Operand) read(text string, lookUp func(string) Reg) {
+func (o *Operand) read(text string, regs *regTable, define bool) {
 	switch c := text[0]; {
 	case c == '%':
-		o.readPercent(text, lookUp)
+		o.readPercent(text, regs, define)
 	case text == "$noreg", text == "_":
 		o.Kind = NoRegister
 	case c == '$':
@@ -182,9 +191,13 @@ func (o *Operand) read(text string, lookUp func(string) Reg) {
 	}
 }
 
-func (o *Operand) readPercent(text string, lookUp func(string) Reg) {
+func (o *Operand) readPercent(text string, regs *regTable, define bool) {
 	if name := regName(text); name != "" {
-		if r := lookUp(name); r != NoReg {
+		r := regs.find(name)
+		if r == NoReg && define {
+			r = regs.intern(name)
+		}
+		if r != NoReg {
 			o.Kind, o.Value = Virtual, int32(r)
 		}
 		if rest := text[1+len(name):]; rest != "" && strings.HasSuffix(word(rest[1:]), "_hi") {

@@ -2,6 +2,7 @@ package mir
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -11,6 +12,16 @@ type assembler struct {
 	f      *Function
 	instrs []Instr
 	firsts []int // by block: its first instruction
+	succs  []Successor
+}
+
+// saveSuccessors copies a list into an array that all blocks share.
+func (a *assembler) saveSuccessors(succs ...Successor) []Successor {
+	if cap(a.succs)-len(a.succs) < len(succs) {
+		a.succs = make([]Successor, 0, max(len(succs), 2*cap(a.f.Blocks)))
+	}
+	a.succs = append(a.succs, succs...)
+	return a.succs[len(a.succs)-len(succs) : len(a.succs) : len(a.succs)]
 }
 
 func (a *assembler) beginBlock(block Block) error {
@@ -43,43 +54,75 @@ func (d *Document) Parse() (*Function, error) {
 		return nil, d.file.Errorf(d.start, "this document is not a function")
 	}
 	f := &Function{Name: d.Name(), doc: d}
-	lines := strings.Count(d.section(keyBody), "\n") + 1
+	body := d.section(keyBody)
+	lines, blocks := strings.Count(body, "\n")+1, strings.Count(body, ":\n")+1
+	f.Blocks, f.blockIDs.dense = make([]Block, 0, blocks), make([]int32, 0, blocks)
+	f.operands = make([]Operand, 0, strings.Count(body, ","))
+	f.regs.byNumber.dense = make([]int32, 0, lines)
 	f.regs.byNumber.limit = int32(d.end-d.start)/2 + 64
 	f.regs.info = make([]regInfo, 0, lines)
 	f.blockIDs.limit = f.regs.byNumber.limit
-	f.readRegisterList()
 	f.readJumpTables()
-	a := assembler{f: f, instrs: make([]Instr, 0, lines)}
+	a := assembler{f: f, instrs: make([]Instr, 0, lines), firsts: make([]int, 0, blocks+1)}
 	if err := a.readBody(); err != nil {
 		return nil, err
 	}
 	if err := a.finish(); err != nil {
 		return nil, err
 	}
+	f.readListedClasses()
 	return f, nil
 }
 
 // valueAfter returns the plain YAML scalar after the first "name:" in text, and the text that follows it.
 func valueAfter(text, name string) (value, rest string) {
 	_, rest, _ = strings.Cut(text, name)
-	rest = strings.TrimLeft(rest, " \t'\"")
+	for rest != "" && (rest[0] == ' ' || rest[0] == '\t' || rest[0] == '\'' || rest[0] == '"') {
+		rest = rest[1:]
+	}
 	value = word(rest)
 	return value, rest[len(value):]
 }
 
-func (f *Function) readRegisterList() {
+// readListedClasses consults the registers: list for the classes that the body does not spell out. In llc's output there are none.
+func (f *Function) readListedClasses() {
+	if !slices.ContainsFunc(f.regs.info, func(info regInfo) bool { return info.class == NoClass }) {
+		return
+	}
 	for list := f.doc.section(keyRegisters); list != ""; {
 		var id, class string
 		id, list = valueAfter(list, "id:")
-		if class, list = valueAfter(list, "class:"); id != "" {
-			r := f.regs.intern(id)
+		class, list = valueAfter(list, "class:")
+		if r := f.regs.find(id); r != NoReg && f.regs.info[r].class == NoClass {
 			f.regs.info[r].class = classNamed(class)
 		}
 	}
 }
 
+// reserveListedNumbers returns a number from which on new registers can be numbered, if they avoid those in the table.
+// The registers: list may declare some that the body does not mention.
+func (f *Function) reserveListedNumbers(table *numberTable) (first int32) {
+	for list := f.doc.section(keyRegisters); list != ""; {
+		var id string
+		id, list = valueAfter(list, "id:")
+		if number, _ := leadingNumber(id); number < table.limit {
+			first = max(first, number+1)
+		} else if _, used := table.find(number); !used {
+			table.set(number, int32(NoReg))
+		}
+		if strings.HasPrefix(list, ", class") { // skipping to the end of the entry is faster than searching on
+			list = list[strings.IndexByte(list, '}')+1:]
+		}
+	}
+	return first
+}
+
 func (f *Function) readJumpTables() {
-	for _, table := range strings.Split(f.doc.section(keyJumpTable), "blocks:")[1:] {
+	_, tables, found := strings.Cut(f.doc.section(keyJumpTable), "blocks:")
+	if !found {
+		return
+	}
+	for table := range strings.SplitSeq(tables, "blocks:") {
 		var targets []int32
 		for _, ref := range strings.Split(table, "%bb.")[1:] {
 			number, _ := leadingNumber(ref)
@@ -154,7 +197,7 @@ func (a *assembler) readSuccessors(line string, offset int) error {
 	if list == "" {
 		return nil
 	}
-	block.Succs = append(make([]Successor, 0, len(block.Succs)+strings.Count(list, ",")+1), block.Succs...)
+	succs := append(make([]Successor, 0, 8), block.Succs...)
 	for item := range strings.SplitSeq(list, ",") {
 		ref, weight, hasWeight := strings.Cut(strings.TrimSpace(item), "(")
 		digits, ok := strings.CutPrefix(ref, "%bb.")
@@ -168,8 +211,9 @@ func (a *assembler) readSuccessors(line string, offset int) error {
 		if !ok || number < 0 {
 			return a.f.errorAt(offset+strings.Index(line, item), "expected a successor; write `%%bb.N` or `%%bb.N(WEIGHT)`")
 		}
-		block.Succs = append(block.Succs, succ)
+		succs = append(succs, succ)
 	}
+	block.Succs = a.saveSuccessors(succs...)
 	return nil
 }
 
@@ -213,7 +257,7 @@ func (a *assembler) add(in Instr) error {
 	if in.Kind.IsTile() || in.Kind == Phi || in.Kind == Branch || in.Kind == Jump {
 		f, empty := a.f, 0
 		before := len(f.operands)
-		if f.operands, empty = scanOperands(f.operands, &in, f.regs.intern); empty >= 0 {
+		if f.operands, empty = scanOperands(f.operands, &in, &f.regs, true); empty >= 0 {
 			return f.errorAt(int(in.offset)+empty-int(in.start), "expected an operand; is the file truncated?")
 		}
 		in.firstOperand, in.operandCount = uint32(len(f.inherited)+before), uint32(len(f.operands)-before)

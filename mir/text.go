@@ -77,6 +77,10 @@ func trimCode(s string) string {
 			}
 		}
 	}
+	return trimRight(s)
+}
+
+func trimRight(s string) string {
 	end := len(s)
 	for end > 0 && s[end-1] <= ' ' {
 		end--

@@ -130,7 +130,7 @@ type pressure struct {
 
 func (p *pressure) count(counts []int32, v program.Value, change int32) {
 	shape := p.Values[v].Shape
-	if change > 0 {
+	if change > 0 && !slices.Contains(p.touched[max(len(p.touched)-4, 0):], shape) {
 		p.touched = append(p.touched, shape)
 	}
 	// The lists of live values are samples, so a value may die that was never counted.

@@ -19,7 +19,7 @@ func Divide(p *plan.Plan) error {
 		return err
 	}
 	d := &divider{
-		Plan: p, arrivals: make([]arrival, len(p.Blocks)), scopes: make([]scope, 1, 4),
+		Plan: p, arrivals: make([]arrival, len(p.Blocks)), scopes: make([]scope, 1, 1+min(len(p.Loops), 3)),
 		pressure: pressure{Plan: p, active: make([]int32, len(p.Shapes)), through: make([]int32, len(p.Shapes))},
 	}
 	for b := range int32(len(p.Blocks)) {

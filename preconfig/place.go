@@ -16,6 +16,7 @@ func Place(p *plan.Plan) error {
 		return err
 	}
 	pl := &placer{Plan: p, liveIn: p.Tidy(), firstPoint: make([]int32, len(p.Code)+1)}
+	pl.points = make([]point, 0, len(p.Blocks)+len(p.Loops))
 	pl.prepareLoops()
 	for n := range plan.Node(len(p.Code)) {
 		pl.findPoints(n)

@@ -186,6 +186,7 @@ func (p *placer) prepare(e int32, use *loopUse) {
 		}
 	}
 	steps := &p.Code[p.EdgeNode(e)]
+	*steps = slices.Grow(*steps, use.written.Len())
 	for r := range (use.written &^ p.liveIn[edge.To]).All() {
 		*steps = append(*steps, plan.Step{Kind: plan.Prepare, Reg: r, At: end, Op: none, Shape: use.shapes[r]})
 	}

@@ -16,8 +16,8 @@ func (g *Graph) DomInterval(n Node) (first, end int32) { return g.domFirst[n], g
 // findDominators is the Semi-NCA algorithm. It works on preorder numbers.
 func (g *Graph) findDominators() {
 	count := len(g.preorder)
-	memory := make([]int32, 4*count)
-	semi, best, link, dom := memory[:count], memory[count:2*count], memory[2*count:3*count], memory[3*count:]
+	memory := table{make([]int32, 4*count), count}
+	semi, best, link, dom := memory.column(), memory.column(), memory.column(), memory.column()
 	for i := 1; i < count; i++ {
 		dom[i] = g.pre[g.parent[g.preorder[i]]]
 		link[i] = dom[i]
@@ -43,7 +43,6 @@ func (g *Graph) findDominators() {
 		}
 		best[w] = semi[w]
 	}
-	g.idom = filled(g.Len(), None)
 	for w := 1; w < count; w++ {
 		for dom[w] > semi[w] {
 			dom[w] = dom[dom[w]]
@@ -61,7 +60,6 @@ func (g *Graph) numberDominatorTree() {
 			size[g.idom[n]] += size[n]
 		}
 	}
-	g.domFirst, g.domEnd = make([]int32, g.Len()), make([]int32, g.Len())
 	g.domEnd[0] = 1
 	// Until all its children are numbered, a node's domEnd is the next free number.
 	for _, n := range g.preorder[1:] {

@@ -77,6 +77,18 @@ func group(n int, edges []Edge, split func(Edge) (key, value Node)) adjacency {
 	return adjacency{start[:n+1], nodes}
 }
 
+// table hands out slices of one length from a single allocation.
+type table struct {
+	cells  []int32
+	height int
+}
+
+func (t *table) column() []int32 {
+	column := t.cells[:t.height:t.height]
+	t.cells = t.cells[t.height:]
+	return column
+}
+
 func filled(n int, value int32) []int32 {
 	s := make([]int32, n)
 	for i := range s {
@@ -87,10 +99,13 @@ func filled(n int, value int32) []int32 {
 
 func (g *Graph) search() {
 	n := len(g.succs.start) - 1
-	g.pre, g.parent, g.lastBelow = filled(n, None), filled(n, None), make([]int32, n)
-	g.preorder, g.postorder = make([]Node, 1, n), make([]Node, 0, n)
+	memory := table{filled(3*n, None), n}
+	g.pre, g.parent, g.idom = memory.column(), memory.column(), memory.column()
+	memory = table{make([]int32, 6*n), n}
+	g.lastBelow, g.domFirst, g.domEnd = memory.column(), memory.column(), memory.column()
+	g.preorder, g.postorder = memory.column()[:1], memory.column()[:0]
 	g.pre[0] = 0
-	tried := make([]int32, n)
+	tried := memory.column()
 	for at := Node(0); at != None; {
 		succs := g.Succs(at)
 		if int(tried[at]) == len(succs) {

@@ -175,7 +175,7 @@ func (w *liveWalker) sample(block *Block, v Value) {
 	}
 	if *list == nil {
 		if len(w.samples) < maxThrough {
-			w.samples = make([]Value, 32*maxThrough)
+			w.samples = make([]Value, min(len(w.Blocks), 256)*2*maxThrough)
 		}
 		*list, w.samples = w.samples[:0:maxThrough], w.samples[maxThrough:]
 	}

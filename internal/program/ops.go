@@ -131,8 +131,11 @@ func tileOperands(in *mir.Instr, operands []mir.Operand) []mir.Operand {
 }
 
 func (b *builder) dropDeadPhis() {
+	if b.phis == 0 {
+		return
+	}
 	live, inputs := make([]bool, len(b.Values)), make([][]Value, len(b.Values))
-	var work []Value
+	work := make([]Value, 0, 2*b.phis)
 	for block := range int32(len(b.Blocks)) {
 		for _, phi := range b.Blocks[block].Phis {
 			inputs[phi.Def] = phi.Inputs

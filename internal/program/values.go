@@ -19,6 +19,7 @@ type builder struct {
 	mayBeUndef  []bool  // by value
 	shapeSource []Value // by value: the phi whose shape it has, or None if Shape is final
 	slotOf      []int32 // by mir.BlockID: scratch space for eachInput
+	phis        int
 	operands    []mir.Operand
 	inputs      []Value
 
@@ -130,6 +131,7 @@ func (b *builder) definePhi(block int32, in *mir.Instr) Value {
 	if !differ {
 		return only
 	}
+	b.phis++
 	v := b.addValue(ValueInfo{Kind: Merged, Reg: in.Def, Block: block})
 	b.Blocks[block].Phis = append(b.Blocks[block].Phis, Phi{Def: v})
 	return v
@@ -144,7 +146,7 @@ func (b *builder) readPhiInputs() (flows []flow) {
 			phi := &b.Blocks[block].Phis[i]
 			count := len(b.Blocks[block].Preds)
 			if len(b.inputs) < count {
-				b.inputs = make([]Value, max(count, 64))
+				b.inputs = make([]Value, max(count, min(len(b.Values), 1024)))
 			}
 			phi.Inputs, b.inputs = b.inputs[:count:count], b.inputs[count:]
 			b.eachInput(block, b.definition(phi.Def), func(slot int32, operand mir.Operand) {

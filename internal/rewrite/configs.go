@@ -87,10 +87,17 @@ func (w *rewriter) changesFlags(shape program.Shape) bool {
 
 // saveFlagsIf returns the register that keeps the flags, or NoReg if they need no keeping.
 func (w *rewriter) saveFlagsIf(changing bool) mir.Reg {
-	if changing && w.busy()&x86.Flags != 0 {
-		return w.config.SaveFlags()
+	if !changing || w.inColdBlocks {
+		return mir.NoReg
 	}
-	return mir.NoReg
+	busy := w.Phys.Entering(w.here.Block)
+	if w.here.Index != none {
+		busy = w.Phys.Before(w.here)
+	}
+	if busy&x86.Flags == 0 {
+		return mir.NoReg
+	}
+	return w.config.SaveFlags()
 }
 
 func (w *rewriter) restoreFlags(saved mir.Reg) {

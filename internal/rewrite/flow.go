@@ -4,7 +4,6 @@ import (
 	"strconv"
 
 	"github.com/tilecfg/tilecfg/internal/plan"
-	"github.com/tilecfg/tilecfg/internal/x86"
 	"github.com/tilecfg/tilecfg/mir"
 )
 
@@ -19,6 +18,7 @@ type flow struct {
 	splitOrder   []int32 // edges
 	coldBlocks   []coldBlock
 	renamesPreds bool
+	inColdBlocks bool // their guards have saved the flags already
 }
 
 type split struct{ edge, number int32 }
@@ -179,11 +179,11 @@ func (w *rewriter) writeNewBlocks() {
 			w.edit.For(&instrs[len(instrs)-1])
 		}
 		w.edit.AddBlockBefore(w.successor(from, to), to)
-		w.stride, w.busy = mir.NoReg, func() x86.Busy { return w.Phys.Entering(to) }
+		w.stride, w.here = mir.NoReg, mir.Position{Block: to, Index: none}
 		w.writeEdge(e)
 		w.leaveFor(w.Func.Blocks[to].Number)
 	}
-	w.busy = func() x86.Busy { return 0 }
+	w.inColdBlocks = true
 	for _, cold := range w.coldBlocks {
 		if cold.origin != nil {
 			w.edit.For(cold.origin)

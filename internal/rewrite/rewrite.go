@@ -7,7 +7,6 @@ import (
 
 	"github.com/tilecfg/tilecfg/internal/plan"
 	"github.com/tilecfg/tilecfg/internal/program"
-	"github.com/tilecfg/tilecfg/internal/x86"
 	"github.com/tilecfg/tilecfg/mir"
 	"github.com/tilecfg/tilecfg/palette"
 	"github.com/tilecfg/tilecfg/tileconfig"
@@ -50,8 +49,8 @@ type rewriter struct {
 	configured []bool // by block: one of our configs may be loaded at its end
 	releases   int
 
-	busy    func() x86.Busy // at the point being written
-	stride  mir.Reg         // holds 64, if it was set since the last instruction that is not ours
+	here    mir.Position // the point being written, in the old function; an Index of none is the edges into the block
+	stride  mir.Reg      // holds 64, if it was set since the last instruction that is not ours
 	virtual [palette.Tiles]mir.Reg
 	bytes   []knownByte
 	guard   openGuard
@@ -103,10 +102,8 @@ func (w *rewriter) writeBlock(id mir.BlockID) {
 	w.writeShapePhis(b)
 	steps, inputs := w.Code[b], w.phiInputs[b]
 	first, terminator := int32(old.FirstOrdinary()), int32(old.FirstTerminator())
-	here := mir.Position{Block: id}
-	w.busy = func() x86.Busy { return w.Phys.Before(here) }
-	for ; ; here.Index++ {
-		i := here.Index
+	for w.here = (mir.Position{Block: id}); ; w.here.Index++ {
+		i := w.here.Index
 		if int(i) < len(old.Instrs) {
 			w.edit.For(&old.Instrs[i])
 		}
@@ -132,7 +129,7 @@ func (w *rewriter) writeBlock(id mir.BlockID) {
 			w.edit.Add().Text("TILERELEASE " + tileconfig.AllTiles).End()
 			w.releases++
 		}
-		w.carryOver(here)
+		w.carryOver(w.here)
 	}
 	w.endBlock(b)
 }
@@ -203,7 +200,7 @@ func (w *rewriter) writeUnreachable(id mir.BlockID) {
 func (w *rewriter) findConfigured() {
 	w.configured = make([]bool, len(w.Blocks))
 	entered := make([]bool, len(w.Blocks))
-	var work []int32
+	work := make([]int32, 0, len(w.Blocks))
 	enter := func(b int32) {
 		if !entered[b] {
 			entered[b], work = true, append(work, b)
