@@ -1,0 +1,143 @@
+package amxtype
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tilecfg/tilecfg/internal/llvmir"
+)
+
+const newLine = "\n  "
+
+// editor gathers the changes to one function.
+type editor struct {
+	edits     llvmir.Edits
+	slots     []slot
+	alignment string // of slots, as an operand
+	lastName  int
+	called    *calledIntrinsics
+}
+
+type slot struct {
+	name  string
+	bytes int32
+}
+
+func (fn *function) startEditing(called *calledIntrinsics) {
+	fn.editor = editor{edits: fn.edits[:0], slots: fn.slots[:0], alignment: ", align 64", called: called}
+	for _, in := range fn.Instrs {
+		if in.Op != llvmir.Alloca {
+			continue
+		}
+		_, rest := fn.Cut(in.Operands)
+		count, _ := fn.Cut(rest)
+		if in.Block != 0 || !count.Empty() && fn.Tokens[count.End-1].Kind == llvmir.Local {
+			// LLVM 19 can miscompile a realigned frame of variable size.
+			fn.alignment = ", align 16"
+		}
+	}
+}
+
+// newName returns a local name that is not in use. Names leave the numbers of other values alone.
+func (fn *function) newName() string {
+	for {
+		fn.lastName++
+		name := "%amx." + strconv.Itoa(fn.lastName)
+		if _, taken := fn.Lookup(name); !taken {
+			return name
+		}
+	}
+}
+
+// newSlot adds a stack slot for a tile, and returns it as a typed pointer.
+func (fn *function) newSlot() string {
+	name := fn.newName()
+	fn.slots = append(fn.slots, slot{name, tileBytes})
+	return "ptr " + name
+}
+
+// insert adds an instruction at a place, after those already added there.
+func (fn *function) insert(at int32, code string) {
+	located := at
+	for fn.facts[located].role == debugInfo {
+		located++
+	}
+	fn.edits.Insert(fn.Tokens[fn.Instrs[at].First].Start, code+fn.Location(&fn.Instrs[located])+newLine)
+}
+
+func (fn *function) insertValue(at int32, code string) (name string) {
+	name = fn.newName()
+	fn.insert(at, name+" = "+code)
+	return name
+}
+
+func (fn *function) replace(r llvmir.Range, text string) {
+	if fn.Source(r) != text {
+		fn.edits.Replace(fn.Span(r), text)
+	}
+}
+
+func (fn *function) remove(instr int32) { fn.replace(fn.Instrs[instr].Range, "") }
+
+func (fn *function) loadVector(at int32, typ irType, slot string) string {
+	return fn.insertValue(at, "load "+typ.String()+", "+slot+fn.alignment)
+}
+
+func (fn *function) storeVector(at int32, typ irType, vector, slot string) {
+	fn.insert(at, "store "+typ.String()+" "+vector+", "+slot+fn.alignment)
+}
+
+func (fn *function) zeroTile(at int32, s operands) string {
+	return fn.insertValue(at, fn.called.call(tileZero, s)+")")
+}
+
+func (fn *function) loadTile(at int32, s operands, pointer string, l layout) string {
+	return fn.insertValue(at, fn.called.call(tileLoad, s)+", "+pointer+", i64 "+fn.stride(at, s, l)+")")
+}
+
+func (fn *function) storeTile(at int32, s operands, pointer string, l layout, tile string) {
+	fn.insert(at, fn.called.call(tileStore, s)+", "+pointer+", i64 "+fn.stride(at, s, l)+", x86_amx "+tile+")")
+}
+
+func (fn *function) stride(at int32, s operands, l layout) string {
+	if l == wide {
+		return strconv.Itoa(maxColsb)
+	}
+	if _, err := strconv.Atoi(s[colsb]); err == nil {
+		return s[colsb]
+	}
+	return fn.insertValue(at, "zext i16 "+s[colsb]+" to i64")
+}
+
+// print returns the function's span of the file and its new text.
+func (fn *function) print() (span llvmir.Span, text string, changed bool) {
+	if len(fn.edits) == 0 {
+		return span, "", false
+	}
+	// Removing a numbered value would shift the numbers that are left unsaid.
+	first := slices.Clone(fn.Implicit)
+	for _, s := range fn.slots {
+		first.Insert(fn.Tokens[fn.Instrs[0].First].Start, s.name+" = alloca ["+strconv.Itoa(int(s.bytes))+" x i8]"+fn.alignment+newLine)
+	}
+	fn.edits = slices.Insert(fn.edits, 0, first...)
+	span = fn.Span(llvmir.Range{End: int32(len(fn.Tokens))})
+	var out strings.Builder
+	out.Grow(int(span.End - span.Start))
+	fn.edits.Apply(&out, fn.File.Text, span)
+	return span, out.String(), true
+}
+
+// forgetInDebugInfo tells the debugger that removed values are optimised out.
+func (fn *function) forgetInDebugInfo(removed func(instr int32) bool) {
+	for i := range fn.Instrs {
+		if fn.facts[i].role != debugInfo {
+			continue
+		}
+		for operand, def := range fn.namedOperands(&fn.Instrs[i]) {
+			if removed(def) {
+				fn.replace(operand, "poison")
+			}
+		}
+	}
+}

@@ -1,0 +1,326 @@
+package amxtype
+
+import (
+	"github.com/tilecfg/tilecfg/internal/graph"
+	"github.com/tilecfg/tilecfg/internal/llvmir"
+)
+
+// kind says where a value comes from.
+type kind uint8
+
+const (
+	data      kind = iota // an ordinary vector
+	zero                  // a constant without a shape
+	undefined             // likewise
+	tileDef               // the result of an intrinsic
+	cast                  // in either direction; a freeze of a tile is one too
+	merge                 // a phi or a select, of tiles or of vectors
+	repacked              // a cast to a vector that cannot cancel, since its web has both layouts
+)
+
+// value is a tile, or a vector that is cast to or from one. Casts and merges join values into webs.
+type value struct {
+	kind   kind
+	layout layout
+	typ    irType
+	instr  int32  // none for a parameter or a constant
+	name   string // as an operand
+	inputs []input
+	// origin is the value that a chain of casts starts from. Any other value is its own origin.
+	origin *value
+	web    *web
+
+	decisions
+	forms
+}
+
+// input is an operand of a cast or a merge.
+type input struct {
+	*value
+	at    int32 // where it must be ready
+	label int32 // for a phi, the token that names the predecessor
+	// given is the shape of the tile that is made here, if the input is not one already.
+	given shape
+}
+
+// web holds what is true of a set of connected values.
+type web struct {
+	layouts [2]bool // of its casts
+	narrow  bool    // some row may be shorter than 64 bytes, so that the layouts differ
+	tiles   bool
+}
+
+func (w *web) hasCasts() bool { return w.layouts[packed] || w.layouts[wide] }
+func (w *web) mixed() bool    { return w.layouts[packed] && w.layouts[wide] && w.narrow }
+
+// webs is the flow of tiles through one function.
+type webs struct {
+	*function
+	values       []*value // by instruction
+	literals     map[literal]*value
+	merges       []*value
+	tileOperands [][maxOperands]*value // by call
+	needLowering bool
+	pool         []value
+	incoming     []llvmir.Incoming
+	shapeInputs  map[int32]map[graph.Node]llvmir.Range // by phi of sizes and predecessor
+}
+
+type literal struct {
+	typ  irType
+	text string
+}
+
+func findWebs(fn *function) (*webs, error) {
+	w := &webs{
+		function: fn, values: make([]*value, len(fn.Instrs)), literals: map[literal]*value{},
+		tileOperands: make([][maxOperands]*value, len(fn.calls)), shapeInputs: map[int32]map[graph.Node]llvmir.Range{},
+	}
+	for _, step := range []func(int32) error{w.findValue, w.findInputs} {
+		for instr := range int32(len(fn.Instrs)) {
+			if err := step(instr); err != nil {
+				return nil, err
+			}
+		}
+	}
+	w.connect()
+	return w, nil
+}
+
+func (w *webs) newValue(k kind, typ irType, instr int32, name string) *value {
+	if len(w.pool) == 0 {
+		w.pool = make([]value, min(len(w.Instrs)/4+1, 256))
+	}
+	v := &w.pool[0]
+	w.pool = w.pool[1:]
+	v.kind, v.typ, v.instr, v.name, v.origin = k, typ, instr, name, v
+	if instr != none {
+		w.values[instr] = v
+	}
+	return v
+}
+
+// findValue makes a value of each instruction that defines a tile, casts one, or may pass one on.
+func (w *webs) findValue(instr int32) error {
+	in := &w.Instrs[instr]
+	k, typeToken := data, int32(none)
+	switch role := w.facts[instr].role; {
+	case role == debugInfo:
+		return nil
+	case role == amxCall:
+		if w.calls[w.facts[instr].call].makes {
+			w.newValue(tileDef, tileType, instr, in.Name)
+		}
+		return nil
+	case role == castCall:
+		if _, typeToken, _ = w.Callee(in); w.Tokens[typeToken].Kind == '>' {
+			typeToken = w.Tokens[typeToken].Match
+		}
+		k = cast
+	case in.Op == llvmir.Bitcast && w.namesTileType(in) != none:
+		_, result := w.CutTo(in.Operands)
+		k, typeToken = cast, result.First
+	case in.Op == llvmir.Freeze && w.namesTileType(in) != none:
+		k, typeToken = cast, in.Operands.First
+	case in.Op == llvmir.Phi:
+		k, typeToken = merge, in.Operands.First
+	case in.Op == llvmir.Select && w.Text(in.Operands.First) == "i1":
+		_, choices := w.Cut(in.Operands)
+		k, typeToken = merge, choices.First
+	}
+	if k != data {
+		if typ, ok := w.typeAt(min(typeToken, in.End-1)); ok {
+			w.addValue(k, typ, instr)
+			return nil
+		}
+	}
+	if k == cast {
+		return w.badCast(in)
+	}
+	if token := w.namesTileType(in); token != none {
+		return w.Errorf(token, "only AMX intrinsics, casts, phis and selects can make or take a tile; cast it to or from a vector here")
+	}
+	return nil
+}
+
+func (w *webs) addValue(k kind, typ irType, instr int32) {
+	in := &w.Instrs[instr]
+	w.needLowering = w.needLowering || k == cast || typ.isTile() && (in.Op == llvmir.Select || !w.reachable(instr))
+	switch {
+	case w.reachable(instr):
+		if v := w.newValue(k, typ, instr, in.Name); in.Op == llvmir.Bitcast {
+			v.layout = wide
+		}
+	case k == cast || typ.isTile():
+		w.newValue(undefined, typ, instr, "poison")
+	}
+}
+
+func (w *webs) badCast(in *llvmir.Instr) error {
+	return w.Errorf(in.Keyword, "this cast is not between a tile and a vector; write the vector type in full, as in <256 x i32>")
+}
+
+func (w *webs) namesTileType(in *llvmir.Instr) (token int32) {
+	for at := in.Operands.First; at < in.Operands.End; at++ {
+		if w.Text(at) == llvmir.TileType {
+			return at
+		}
+	}
+	return none
+}
+
+func (w *webs) findInputs(instr int32) (err error) {
+	in, v := &w.Instrs[instr], w.values[instr]
+	if facts := w.facts[instr]; facts.role == amxCall {
+		call := &w.calls[facts.call]
+		for i, operand := range call.operands[:call.count] {
+			if w.tileOperands[facts.call][i], err = w.operand(operand, tileType, instr); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	switch {
+	case v == nil || v.kind != cast && v.kind != merge:
+		return nil
+	case in.Op == llvmir.Phi:
+		if w.incoming, err = w.AppendIncoming(w.incoming[:0], in); err != nil {
+			return err
+		}
+		for _, incoming := range w.incoming {
+			if err := w.addInput(v, incoming.Value, v.typ, w.Terminator(incoming.From), incoming.Label); err != nil {
+				return err
+			}
+		}
+		return nil
+	case in.Op == llvmir.Select:
+		_, choices := w.Cut(in.Operands)
+		first, second := w.Cut(choices)
+		if err := w.addInput(v, w.Value(first), v.typ, instr, none); err != nil {
+			return err
+		}
+		return w.addInput(v, w.Value(second), v.typ, instr, none)
+	}
+	operand, _ := w.CutTo(in.Operands)
+	if in.Op == llvmir.Call {
+		_, _, operand = w.Callee(in)
+	}
+	typ, ok := w.typeAt(min(operand.First, in.End-1))
+	if !ok || !typ.isTile() && !v.typ.isTile() {
+		return w.badCast(in)
+	}
+	return w.addInput(v, w.Value(operand), typ, instr, none)
+}
+
+func (w *webs) addInput(v *value, operand llvmir.Range, typ irType, at, label int32) error {
+	if operand.Empty() {
+		return w.Errorf(w.Instrs[v.instr].Keyword, "an operand is missing; give a type and a value")
+	}
+	from, err := w.operand(operand, typ, at)
+	v.inputs = append(v.inputs, input{value: from, at: at, label: label})
+	return err
+}
+
+// operand returns the value of an operand that is needed at a place.
+func (w *webs) operand(operand llvmir.Range, typ irType, at int32) (*value, error) {
+	text := w.Source(operand)
+	k := data
+	switch text {
+	case "zeroinitializer":
+		k = zero
+	case "undef", "poison":
+		k = undefined
+	}
+	instr := int32(none)
+	if w.Tokens[operand.First].Kind == llvmir.Local {
+		d, ok := w.Lookup(w.Text(operand.First))
+		if instr = d.Instr; !ok || instr == none && d.Block != none {
+			return nil, w.Errorf(operand.First, "%.40s is not a value of this function; define it before this use", text)
+		}
+	}
+	// The result of an invoke is an input at the very end of its block.
+	if instr != none && w.reachable(at) && !w.Precedes(instr, at) && (instr != at || w.Instrs[at].Op != llvmir.Invoke) {
+		return nil, w.notDominated(operand)
+	}
+	v := w.literals[literal{typ, text}]
+	if instr != none {
+		v = w.values[instr]
+	}
+	if v == nil && (k != data || !typ.isTile()) {
+		if v = w.newValue(k, typ, instr, text); instr == none {
+			w.literals[literal{typ, text}] = v
+		}
+		w.needLowering = w.needLowering || typ.isTile()
+	}
+	if v == nil || v.typ != typ {
+		return nil, w.Errorf(operand.First, "%.40s is used as %v, but is not defined as that; give both one type", text, typ)
+	}
+	return v, nil
+}
+
+func (w *webs) notDominated(operand llvmir.Range) error {
+	return w.Errorf(operand.First, "%.40s is not defined on every path to this use; move its definition up, or use a phi", w.Source(operand))
+}
+
+// flows reports whether tiles pass from v to its users, as opposed to being made from it.
+func (v *value) flows() bool { return v.kind == tileDef || v.kind == cast || v.kind == merge }
+
+// connect groups the values into webs, and finds their origins.
+func (w *webs) connect() {
+	sets := graph.NewUnionFind(len(w.Instrs))
+	for _, v := range w.values {
+		for i := 0; v != nil && i < len(v.inputs); i++ {
+			if v.inputs[i].flows() {
+				sets.Attach(v.inputs[i].instr, v.instr)
+			}
+		}
+	}
+	all := make([]web, len(w.Instrs))
+	for instr, v := range w.values {
+		if v == nil || !v.flows() {
+			continue
+		}
+		v.web = &all[sets.Find(int32(instr))]
+		v.web.tiles = v.web.tiles || v.typ.isTile() || v.kind == cast
+		if v.kind == cast && v.typ != v.inputs[0].typ {
+			v.web.layouts[v.layout] = true
+		}
+	}
+	fullRow := w.dims.constant(maxColsb)
+	for c := range w.calls {
+		call := &w.calls[c]
+		if call.makes && call.shape[colsb] != fullRow {
+			w.values[call.instr].web.narrow = true
+		}
+		for i, v := range w.tileOperands[c][:call.count] {
+			if v.flows() && w.operandShape(call, i)[colsb] != fullRow {
+				v.web.narrow = true
+			}
+		}
+	}
+	for instr := range w.inOrder {
+		if v := w.values[instr]; v != nil && v.flows() {
+			w.place(v)
+		}
+	}
+}
+
+// place settles the kind, layout and origin of v, once those of the values that dominate it are settled.
+func (w *webs) place(v *value) {
+	mixed := v.web.mixed()
+	if !mixed && v.web.layouts[wide] {
+		v.layout = wide
+	}
+	switch {
+	case v.kind == merge && !v.web.tiles:
+		v.kind, v.inputs = data, nil
+	case v.kind == merge:
+		w.merges = append(w.merges, v)
+	case v.kind == cast && mixed && !v.typ.isTile():
+		v.kind = repacked
+	case v.kind == cast:
+		if v.origin = v.inputs[0].origin; v.typ == v.inputs[0].typ {
+			v.layout = v.inputs[0].layout
+		}
+	}
+}
