@@ -264,11 +264,7 @@ func (w *webs) shapeToGive(m *value, in *input) shape {
 	if !want.known() {
 		return shape{}
 	}
-	safe := w.safeShape(want, in.at)
-	if safe != want && in.origin.kind == undefined && !in.origin.typ.isTile() {
-		return shape{} // not worth a config of its own
-	}
-	return safe
+	return w.safeShape(want, in.at)
 }
 
 // covers reports whether a tile of shape s certainly holds every byte of a vector.

@@ -105,9 +105,9 @@ func (c *compilation) llcArgs(stage ...string) []string {
 		case !c.isIR:
 		case hasValue && targetSettings[name] != "":
 			args = override(args, targetSettings[name]+"="+value)
-		case !hasValue && strings.HasPrefix(flag, "-mno-"):
+		case strings.HasPrefix(flag, "-mno-") && isVectorFeature(flag[len("-mno-"):]):
 			features = append(features, "-"+flag[len("-mno-"):])
-		case !hasValue && strings.HasPrefix(flag, "-m"):
+		case strings.HasPrefix(flag, "-m") && isVectorFeature(flag[len("-m"):]):
 			features = append(features, "+"+flag[len("-m"):])
 		}
 	}
@@ -115,6 +115,11 @@ func (c *compilation) llcArgs(stage ...string) []string {
 		args = append(args, "-mattr="+strings.Join(features, ","))
 	}
 	return slices.Concat(args, verbatim, stage, []string{"-o", "-"})
+}
+
+// isVectorFeature tells the -m flags that name vector and tile instructions from the many others.
+func isVectorFeature(name string) bool {
+	return slices.ContainsFunc([]string{"amx-", "avx", "sse", "ssse3", "fma", "f16c"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 // override adds a name=value setting in place of any earlier one of that name.

@@ -1,0 +1,37 @@
+// Package llvmtest runs LLVM's tools in tests.
+package llvmtest
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// Versions are the LLVM versions that tests run against, as the suffixes of their tools.
+var Versions = []string{"19", "22"}
+
+// Require skips the test unless the tools are on PATH, or fails it if TILECFG_REQUIRE_LLVM is 1.
+func Require(t testing.TB, tools ...string) {
+	t.Helper()
+	for _, tool := range tools {
+		if _, err := exec.LookPath(tool); err != nil {
+			require.NotEqual(t, "1", os.Getenv("TILECFG_REQUIRE_LLVM"), "%s is not installed", tool)
+			t.Skipf("%s is not installed", tool)
+		}
+	}
+}
+
+// Run runs a tool that must succeed, and returns its output.
+func Run(t testing.TB, tool, stdin string, args ...string) string {
+	t.Helper()
+	Require(t, tool)
+	var stderr strings.Builder
+	cmd := exec.CommandContext(t.Context(), tool, args...)
+	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &stderr
+	out, err := cmd.Output()
+	require.NoError(t, err, "%s: %s", tool, &stderr)
+	return string(out)
+}
