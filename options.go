@@ -65,6 +65,19 @@ const (
 	RegAlloc
 )
 
+// ParsePass returns the pass with a name: fastpreconfig, regalloc or tileconfig, or what LLVM 19 or 22 calls its counterpart.
+func ParsePass(name string) (Pass, error) {
+	switch name {
+	case "fastpreconfig", "fastpretileconfig", "x86-fast-pre-tile-config", "tilepreconfig":
+		return FastPreConfig, nil
+	case "regalloc", "regallocfast", "greedy":
+		return RegAlloc, nil
+	case "tileconfig", "x86-tile-config", "fasttileconfig", "x86-fast-tile-config":
+		return TileConfig, nil
+	}
+	return 0, fmt.Errorf("there is no pass %q; choose one of fastpreconfig, regalloc, tileconfig", name)
+}
+
 // Costs are modelled cycles for ldtilecfg (Config), tilerelease (Release), and a tile's Load, Store, Zero and Dot.
 // The global strategy minimises their sum, weighted by block frequency.
 type Costs = plan.Costs

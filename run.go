@@ -5,11 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"runtime"
-	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/tilecfg/tilecfg/mir"
 )
@@ -29,28 +25,12 @@ func Run(w io.Writer, r io.Reader, options Options) ([]*Result, error) {
 		return nil, err
 	}
 	outcomes := make([]outcome, len(docs))
-	var next atomic.Int64
-	var failed atomic.Bool
-	work := func() {
-		// Documents are taken in order, so the first that fails is always among those tried.
-		for !failed.Load() {
-			i := int(next.Add(1)) - 1
-			if i >= len(docs) {
-				return
-			}
-			if outcomes[i] = allocateDocument(&docs[i], options); outcomes[i].err != nil {
-				failed.Store(true)
-			}
-		}
-	}
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(docs)/4) - 1 {
-		workers.Go(work)
-	}
-	work()
-	workers.Wait()
-	if i := slices.IndexFunc(outcomes, func(o outcome) bool { return o.err != nil }); i >= 0 {
-		return nil, outcomes[i].err
+	err = inParallel(len(docs), func(i int) error {
+		outcomes[i] = allocateDocument(&docs[i], options)
+		return outcomes[i].err
+	})
+	if err != nil {
+		return nil, err
 	}
 	return writeOutcomes(w, docs, outcomes)
 }

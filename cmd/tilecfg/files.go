@@ -1,0 +1,78 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/tilecfg/tilecfg/internal/output"
+)
+
+// standardStream stands for the standard input or output where a file is expected.
+const standardStream = "-"
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// oneInput accepts a file, or none if something is piped in.
+func oneInput(cmd *cobra.Command, args []string) error {
+	switch {
+	case len(args) == 0 && isTerminal(os.Stdin):
+		return errors.New("there is no input; name a file, or pipe one in")
+	case len(args) <= 1:
+		return nil
+	}
+	cmd.SuggestionsMinimumDistance = 2
+	if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
+		return fmt.Errorf("there is no command %q; did you mean %s?", args[0], similar[0])
+	}
+	return fmt.Errorf("%d input files are too many; name one", len(args))
+}
+
+// inputPath returns the file of a command that takes oneInput.
+func inputPath(args []string) string {
+	if len(args) == 0 {
+		return standardStream
+	}
+	return args[0]
+}
+
+// readFrom opens an input for read, which also gets the name for messages.
+func readFrom(path string, read func(name string, r io.Reader) error) error {
+	if path == standardStream {
+		return read("<stdin>", os.Stdin)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return read(path, file)
+}
+
+// writeTo replaces a file with what write makes, if it succeeds.
+func writeTo(path string, write func(w io.Writer) error) error {
+	if path == standardStream {
+		return write(os.Stdout)
+	}
+	file := output.New(path)
+	defer file.Discard()
+	if err := write(file); err != nil {
+		return err
+	}
+	return file.Commit()
+}
+
+// filter turns one file into another, which may be the same.
+func filter(from, to string, convert func(w io.Writer, name string, r io.Reader) error) error {
+	return writeTo(to, func(w io.Writer) error {
+		return readFrom(from, func(name string, r io.Reader) error { return convert(w, name, r) })
+	})
+}
+
+func addOutputFlag(cmd *cobra.Command) *string {
+	return cmd.Flags().StringP("output", "o", standardStream, "write to `FILE`, which is replaced only on success")
+}

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/tilecfg/tilecfg"
+)
+
+func newFilterCommand() *cobra.Command {
+	var a allocator
+	cmd := &cobra.Command{
+		Use:   "tilecfg [FILE.mir]",
+		Short: "Allocate and configure Intel AMX tile registers in LLVM machine IR",
+		Long: `tilecfg allocates and configures Intel AMX tile registers in LLVM machine IR.
+
+It reads MIR from FILE.mir or the standard input, proves its result, and writes
+it to the standard output. Flags may follow the file, and long flags may have
+one dash. The exit status is 0, 1 for bad input, or 2 for bad usage.`,
+		Example: `  # Compile a C kernel in one step.
+  tilecfg compile kernel.c -o kernel.o
+
+  # Work between two runs of llc.
+  llc -O2 -stop-before=x86-cf-opt k.ll -o - | tilecfg |
+    llc -O2 -x mir -start-before=x86-cf-opt -o k.s
+
+  # Hold a kernel's quality in CI.
+  tilecfg k.mir -o /dev/null --stats --fail-on spill-in-loop,config-in-loop`,
+		Args:              oneInput,
+		ValidArgsFunction: filesEndingIn("mir"),
+	}
+	out := addOutputFlag(cmd)
+	a.addFlags(cmd)
+	(&choice{
+		name: "stop-after", usage: "print the MIR after `PASS`: fastpreconfig, regalloc or tileconfig",
+		names: []string{"fastpreconfig", "regalloc", "tileconfig"}, set: parsedInto(&a.options.StopAfter, tilecfg.ParsePass),
+	}).addTo(cmd)
+	cmd.RunE = action(func(_ *cobra.Command, args []string) error { return filter(inputPath(args), *out, a.allocate) })
+	return cmd
+}
