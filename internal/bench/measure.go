@@ -1,0 +1,96 @@
+//go:build linux
+
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// command is a program and its arguments.
+type command []string
+
+// usage is what a process took. The zero usage stands for one that was not run.
+type usage struct {
+	time     time.Duration
+	memory   int64 // peak resident bytes
+	timedOut bool
+}
+
+func (c command) run() error {
+	_, err := c.measure(context.Background())
+	return err
+}
+
+func (c command) measure(ctx context.Context) (usage, error) {
+	var stderr strings.Builder
+	process := exec.CommandContext(ctx, c[0], c[1:]...)
+	process.Stderr, process.WaitDelay = &stderr, time.Second
+	start := time.Now()
+	err := process.Run()
+	elapsed := time.Since(start)
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return usage{time: elapsed, timedOut: true}, nil
+	} else if err != nil {
+		return usage{}, fmt.Errorf("%s: %w: %.500s", strings.Join(c, " "), err, stderr.String())
+	}
+	return usage{time: elapsed, memory: process.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10}, nil
+}
+
+// race runs the commands in turns, so that a noisy spell hits all alike, and returns the median run of each.
+// An empty command is skipped, and one that ran out of time is not tried again.
+func (b *bench) race(commands ...command) ([]usage, error) {
+	runs := make([][]usage, len(commands))
+	for range b.runs {
+		for i, c := range commands {
+			if len(c) == 0 || len(runs[i]) > 0 && runs[i][0].timedOut {
+				continue
+			}
+			ctx, cancel := context.WithTimeout(context.Background(), b.limit)
+			used, err := c.measure(ctx)
+			cancel()
+			if err != nil {
+				return nil, err
+			}
+			runs[i] = append(runs[i], used)
+		}
+	}
+	medians := make([]usage, len(commands))
+	for i, all := range runs {
+		if len(all) > 0 {
+			slices.SortFunc(all, func(x, y usage) int { return cmp.Compare(x.time, y.time) })
+			medians[i] = all[len(all)/2]
+		}
+	}
+	return medians, nil
+}
+
+func (u usage) finished() bool { return u.time > 0 && !u.timedOut }
+
+func (u usage) String() string {
+	switch {
+	case u.timedOut:
+		return fmt.Sprintf("over %.0f s", u.time.Seconds())
+	case !u.finished():
+		return "-"
+	}
+	return fmt.Sprintf("%.1f ms, %.0f MB", u.time.Seconds()*1000, float64(u.memory)/1e6)
+}
+
+// relativeTo gives the ratios of time and of memory.
+func (u usage) relativeTo(base usage) string {
+	switch {
+	case u.time == 0 || !base.finished():
+		return "-"
+	case u.timedOut:
+		return fmt.Sprintf("over %.1fx", float64(u.time)/float64(base.time))
+	}
+	return fmt.Sprintf("%.1fx, %.1fx", float64(u.time)/float64(base.time), float64(u.memory)/float64(base.memory))
+}
