@@ -20,6 +20,7 @@ const (
 	released                    // none of our configs is loaded
 	untouched                   // we have left the input's own config and tiles alone
 	equal                       // shape[0] and shape[1] are the same number; provesEqual deals with these
+	valid                       // shape[0] is a valid half of a shape; provesValid deals with these
 )
 
 // claim is something that must be true at a point, on every path to it.

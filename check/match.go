@@ -165,7 +165,7 @@ func (c *checker) matchOld(want, got *mir.Instr) bool {
 		c.oldPhis = append(c.oldPhis, [2]mir.Position{c.next, c.at})
 	case want.IsPseudo():
 		return c.matchTileOp(want, got)
-	case !want.Same(got):
+	case !want.Same(got), c.feedsAddedCode(got):
 		return false
 	case want.Kind == mir.LoadConfig || want.Kind == mir.Release:
 		c.record(event{kind: ownConfig})
@@ -175,6 +175,16 @@ func (c *checker) matchOld(want, got *mir.Instr) bool {
 		c.record(event{kind: call})
 	}
 	return true
+}
+
+// feedsAddedCode spots a comparison that added code repeats from the input: the same text, but for a new result.
+func (c *checker) feedsAddedCode(got *mir.Instr) bool {
+	instrs := c.out.Blocks[c.at.Block].Instrs
+	if got.Def != mir.NoReg || got.Kind != mir.Other || int(c.at.Index)+1 == len(instrs) {
+		return false
+	}
+	next := &instrs[c.at.Index+1]
+	return next.Kind == mir.Other && c.isNewReg(next.Def) && x86.ReadsFlags(next)
 }
 
 func sameOperands(a *mir.Instr, as []mir.Operand, b *mir.Instr, bs []mir.Operand) bool {

@@ -71,8 +71,7 @@ func (c *checker) setsPalette(index int32) bool {
 // path to the point, or further on in the block with no call in between.
 type validity struct {
 	*checker
-	sites   map[use][]mir.Position // in the input; none dominates another, and they are in the order of the dominator tree
-	assumed map[use]bool
+	sites map[use][]mir.Position // in the input; none dominates another, and they are in the order of the dominator tree
 }
 
 type use struct {
@@ -105,22 +104,25 @@ func (v *validity) provesValid(first use, at mir.Position) bool {
 	}
 	for work := []goal{{first, at}}; len(work) > 0; work = work[1:] {
 		g := work[0]
-		if v.isValidConstant(g.value, g.half) || v.isUsed(g.use, g.at) || v.assumed[g.use] {
+		if v.isValidConstant(g.value, g.half) || v.isUsed(g.use, g.at) {
 			continue
 		}
-		// A phi is valid if all its inputs are.
+		// Then it must be valid on every way into the block.
+		head := v.head(g.at.Block)
 		def, isPhi := v.symbolDef(g.value)
-		if !isPhi {
+		if def.Block == none || head == 0 || v.blocks[def.Block].owner == g.at.Block && !isPhi {
 			return false
 		}
-		v.assumed[g.use] = true
-		for _, pred := range v.flow.Preds(def.Block) {
+		if !v.seen.add(&claim{kind: valid, half: uint8(g.half), shape: [2]symbol{g.value}}, head) {
+			continue
+		}
+		for _, pred := range v.flow.Preds(head) {
 			if owner := v.blocks[pred].owner; v.flow.Reachable(pred) {
 				end := len(v.in.Blocks[owner].Instrs)
-				if at, early := v.in.EarlyExit(owner, v.blocks[def.Block].owner); early {
+				if at, early := v.in.EarlyExit(owner, g.at.Block); early {
 					end = at
 				}
-				work = append(work, goal{use{v.before(g.value, g.half, def.Block, pred), g.half}, mir.Position{Block: owner, Index: int32(end)}})
+				work = append(work, goal{use{v.before(g.value, g.half, head, pred), g.half}, mir.Position{Block: owner, Index: int32(end)}})
 			}
 		}
 	}
@@ -142,7 +144,7 @@ func (v *validity) isUsed(u use, at mir.Position) bool {
 }
 
 func (v *validity) findSites() {
-	v.sites, v.assumed = map[use][]mir.Position{}, map[use]bool{}
+	v.sites = map[use][]mir.Position{}
 	flow := v.in.Graph()
 	blocks := slices.Clone(flow.Postorder())
 	slices.SortFunc(blocks, func(a, b mir.BlockID) int {

@@ -63,7 +63,7 @@ func (f *Function) verify() error {
 		return nil
 	}
 	f.Graph()
-	v := verifier{Function: f, isPred: make([]int32, len(f.Blocks))}
+	v := verifier{Function: f, inputs: make([]phiInput, len(f.Blocks))}
 	for b := range BlockID(len(f.Blocks)) {
 		block := &f.Blocks[b]
 		phisEnd, terminator := block.FirstOrdinary(), block.FirstTerminator()
@@ -93,8 +93,13 @@ func (f *Function) verify() error {
 
 type verifier struct {
 	*Function
-	isPred []int32 // by block: the last phi that awaited an input from it
+	inputs []phiInput // by predecessor
 	phis   int32
+}
+
+type phiInput struct {
+	phi   int32 // the last one that awaited an input from the block
+	value Reg   // what it got, or NoReg
 }
 
 func (v *verifier) operandError(in *Instr, offsetInRaw uint32, format string, args ...any) error {
@@ -123,7 +128,7 @@ func (v *verifier) checkPhi(in *Instr, b BlockID) error {
 	v.phis++
 	preds := v.graph.Preds(b)
 	for _, pred := range preds {
-		v.isPred[pred] = v.phis
+		v.inputs[pred] = phiInput{v.phis, NoReg}
 	}
 	if b == 0 {
 		return v.Errorf(in, "the entry block has a phi; put a block before it")
@@ -132,10 +137,14 @@ func (v *verifier) checkPhi(in *Instr, b BlockID) error {
 	for i := 0; i < len(operands); i += 2 {
 		value, from := operands[i], operands[i+1]
 		pred, ok := v.blockIDs.find(from.Value)
-		if !ok || v.isPred[pred] != v.phis {
-			return v.operandError(in, from.start, "%s is not a predecessor of this block, or is listed twice; list each predecessor once", in.Text(from))
+		if !ok || v.inputs[pred].phi != v.phis {
+			return v.operandError(in, from.start, "%s is not a predecessor of this block; list each predecessor once", in.Text(from))
 		}
-		v.isPred[pred] = 0
+		// After lowering a switch, llc lists some predecessors twice.
+		if earlier := v.inputs[pred].value; earlier != NoReg && earlier != value.Reg() {
+			return v.operandError(in, from.start, "this phi takes two values from %s; list each predecessor once", in.Text(from))
+		}
+		v.inputs[pred].value = value.Reg()
 		if value.IsUndef() {
 			continue
 		}
@@ -147,7 +156,7 @@ func (v *verifier) checkPhi(in *Instr, b BlockID) error {
 		}
 	}
 	for _, pred := range preds {
-		if v.isPred[pred] == v.phis && v.graph.Reachable(pred) {
+		if v.inputs[pred].value == NoReg && v.graph.Reachable(pred) {
 			return v.Errorf(in, "this phi has no input from its predecessor bb.%d; list each predecessor once", v.Blocks[pred].Number)
 		}
 	}

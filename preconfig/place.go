@@ -63,7 +63,9 @@ func (p *placer) insert(n plan.Node) {
 	}
 	held := contents{Registers: *p.registersBefore(n)}
 	for r := range held.Used.All() {
-		held.shapes[r] = p.Values[held.Values[r]].Shape
+		if held.shapes[r] = p.Values[held.Values[r]].Shape; p.Unstored != nil && p.Unstored[held.Values[r]] {
+			held.Stored &^= plan.Only(r)
+		}
 	}
 	result := make([]plan.Step, 0, len(steps)+2*len(points))
 	for i := range steps {

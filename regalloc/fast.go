@@ -178,14 +178,12 @@ func (a *fast) resolvePhis() {
 	for e := range int32(len(a.Edges)) {
 		if edge := &a.Edges[e]; len(a.Blocks[edge.To].Phis) > 0 {
 			edges.at, a.shaped = int32(len(a.Instrs(edge.From))), 0
-			m.resolve(edge, &plan.Registers{}, &plan.Registers{})
+			m.resolve(e, &plan.Registers{}, &plan.Registers{})
 			a.Code[a.EdgeNode(e)] = a.take()
 		}
 	}
-	for v, handed := range a.Handed {
-		if handed {
-			a.reloaded[v] = plan.BlockEnd
-		}
+	for _, handover := range a.Handovers {
+		a.reloaded[handover.Value] = plan.BlockEnd
 	}
 }
 

@@ -92,7 +92,7 @@ func (a *global) group(v program.Value) *groupState { return &a.groups[a.Values[
 func (a *global) round() {
 	a.code, a.total, a.claimed = code{steps: a.steps[:0]}, 0, [palette.Tiles]program.Value{}
 	a.unbindAll()
-	clear(a.Handed)
+	a.Handovers = a.Handovers[:0]
 	for g := range a.groups {
 		a.groups[g].place, a.groups[g].lastEvicted = anywhere, none
 	}
@@ -118,7 +118,7 @@ func (a *global) round() {
 		edge := &a.Edges[e]
 		if to := &a.Blocks[edge.To]; len(to.Preds) > 1 && !to.Rigid && (len(to.Phis) > 0 || a.Exit[edge.From] != a.Entry[edge.To]) {
 			a.freq, a.account, a.at, a.block = edge.Freq, to.Loop, int32(len(a.Instrs(edge.From))), edge.From
-			a.mover.resolve(edge, &a.Exit[edge.From], &a.Entry[edge.To])
+			a.mover.resolve(e, &a.Exit[edge.From], &a.Entry[edge.To])
 		}
 		a.Code[a.EdgeNode(e)] = a.take()
 	}
@@ -233,7 +233,7 @@ func (a *global) placeOperands(op *program.Op) (srcs [3]plan.Reg) {
 		}
 		a.emit(fetch)
 		if !isCopy && !reshaped && heir == v && fetch.Kind != plan.Zero {
-			a.regs.Set(srcs[i], v, fetch.Kind == plan.Reload)
+			a.regs.Set(srcs[i], v, true) // if it needs a slot, it is there
 		}
 	}
 	if acc := op.Uses[0]; isDot && placed[0] {

@@ -42,7 +42,8 @@ type slotMove struct {
 	done  bool
 }
 
-func (m *mover) resolve(edge *program.Edge, from, to *plan.Registers) {
+func (m *mover) resolve(e int32, from, to *plan.Registers) {
+	edge := &m.Edges[e]
 	m.edge, m.from, m.loads, m.stores, m.busy, m.borrowed = edge, *from, m.loads[:0], m.stores[:0], 0, 0
 	sources, inRegister := to.Values, plan.RegSet(0)
 	for _, phi := range m.Blocks[edge.To].Phis {
@@ -50,7 +51,7 @@ func (m *mover) resolve(edge *program.Edge, from, to *plan.Registers) {
 		if r, ok := to.Find(phi.Def); ok {
 			sources[r], inRegister = input, inRegister|plan.Only(r)
 		} else if m.Home(input) == m.Home(phi.Def) && !m.needsNoSlot(input) {
-			m.Handed[input] = true
+			m.Handovers = append(m.Handovers, plan.Handover{Node: m.EdgeNode(e), Value: input})
 			m.store(input)
 		} else {
 			m.stores = append(m.stores, slotMove{fetch: m.fetch(input, 0), to: m.Home(phi.Def)})

@@ -57,16 +57,25 @@ type Plan struct {
 	Code [][]Step
 	// Entry and Exit are the registers at the ends of each block, under the global strategy.
 	Entry, Exit []Registers
-	// Handed marks the values that a phi expects to find in their slot.
-	Handed  []bool
-	Configs []Config
+	// Handovers are where a phi that lives in memory takes over the slot of its input.
+	Handovers []Handover
+	// Unstored marks the values that Tidy has left without some of their spills, so that Registers.Stored is void for them.
+	Unstored   []bool
+	lostReload []bool // by value
+	Configs    []Config
 	// Foreseen are the entries that start out as large as can be, the usual value of a run-time shape.
 	Foreseen RegSet
 }
 
+// Handover is a read of a value's slot that takes no step.
+type Handover struct {
+	Node  Node
+	Value program.Value
+}
+
 // New returns an empty plan.
 func New(p *program.Program, costs Costs) *Plan {
-	return &Plan{Program: p, Costs: costs, Code: make([][]Step, len(p.Blocks)+len(p.Edges)), Handed: make([]bool, len(p.Values))}
+	return &Plan{Program: p, Costs: costs, Code: make([][]Step, len(p.Blocks)+len(p.Edges))}
 }
 
 // Advance moves a plan from one stage to the next.

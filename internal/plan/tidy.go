@@ -9,9 +9,9 @@ import (
 // Tidy settles where each value is stored, and removes the loads that nothing reads.
 // It returns the registers that are live into each block.
 func (p *Plan) Tidy() []RegSet {
-	live := p.dropDeadLoads()
-	if p.settleSpills() {
-		live = p.dropDeadLoads()
+	live, _ := p.dropDeadSteps()
+	for again := true; again && p.settleSpills(); {
+		live, again = p.dropDeadSteps()
 	}
 	return live
 }
@@ -27,11 +27,36 @@ func (p *Plan) LiveOut(n Node, liveIn []RegSet) (live RegSet) {
 	return live
 }
 
-func (p *Plan) liveBefore(steps []Step, live RegSet) RegSet {
-	for i := len(steps) - 1; i >= 0; i-- {
-		live = p.StepBack(&steps[i], live)
+// liveness follows the registers, and the temporary slots of an edge, backwards through a node.
+type liveness struct {
+	regs        RegSet
+	temporaries uint32
+}
+
+// passes moves past a step and reports whether anything needs it. A step that is not needed reads nothing.
+func (l *liveness) passes(p *Plan, step *Step) bool {
+	temporary := uint32(0)
+	if firstTransfer < step.Slot && step.Slot < 0 {
+		temporary = 1 << -step.Slot
 	}
-	return live
+	switch {
+	case step.Kind == Spill && l.temporaries&temporary != temporary, !l.regs.Has(step.Reg) && p.isDispensable(step):
+		return false
+	case step.Kind == Spill:
+		l.temporaries &^= temporary
+	default:
+		l.temporaries |= temporary
+	}
+	l.regs = p.StepBack(step, l.regs)
+	return true
+}
+
+func (p *Plan) liveBefore(steps []Step, regs RegSet) RegSet {
+	live := liveness{regs: regs}
+	for i := len(steps) - 1; i >= 0; i-- {
+		live.passes(p, &steps[i])
+	}
+	return live.regs
 }
 
 // StepBack turns the registers that are live after a step into those live before it.
@@ -43,10 +68,11 @@ func (p *Plan) StepBack(step *Step, live RegSet) RegSet {
 	return live&^writes | reads
 }
 
-func (p *Plan) dropDeadLoads() []RegSet {
-	liveIn := make([]RegSet, len(p.Blocks))
+// dropDeadSteps also reports whether it has dropped a reload, which may leave a spill dead.
+func (p *Plan) dropDeadSteps() (liveIn []RegSet, again bool) {
+	liveIn = make([]RegSet, len(p.Blocks))
 	stale := slices.Repeat([]bool{true}, len(p.Blocks))
-	for again := true; again; {
+	for again = true; again; {
 		again = false
 		for b := int32(len(p.Blocks)) - 1; b >= 0; b-- {
 			if !stale[b] {
@@ -65,18 +91,27 @@ func (p *Plan) dropDeadLoads() []RegSet {
 		if len(steps) == 0 {
 			continue
 		}
-		live, kept := p.LiveOut(Node(n), liveIn), len(steps)
+		live, kept := liveness{regs: p.LiveOut(Node(n), liveIn)}, len(steps)
 		for i := len(steps) - 1; i >= 0; i-- {
-			if step := &steps[i]; live.Has(step.Reg) || !p.isDispensable(step) {
-				live = p.StepBack(step, live)
+			if step := &steps[i]; live.passes(p, step) {
 				if kept--; kept != i {
 					steps[kept] = *step
 				}
+			} else if step.Kind == Reload {
+				p.loseReload(step.Value)
+				again = true
 			}
 		}
 		p.Code[n] = steps[kept:]
 	}
-	return liveIn
+	return liveIn, again
+}
+
+func (p *Plan) loseReload(v program.Value) {
+	if p.lostReload == nil {
+		p.lostReload = make([]bool, len(p.Values))
+	}
+	p.lostReload[v] = true
 }
 
 // isDispensable spares a load that the program itself never reads: it may be meant as a prefetch.
@@ -88,75 +123,4 @@ func (p *Plan) isDispensable(step *Step) bool {
 		return p.Ops[step.Op].Kind == program.Load && len(p.Values[step.Value].Reads) > 0 && p.CanRepeatBefore(step.Value, step.Op)
 	}
 	return false
-}
-
-// settleSpills drops the spills of values that are never reloaded, and stores
-// a value once at its definition where that is no more frequent than its spills.
-func (p *Plan) settleSpills() (changed bool) {
-	type account struct {
-		spills             float64
-		reloaded, atDef    bool
-		definedInRegisters bool
-		why                Cause
-		fit                uint8
-	}
-	if !slices.ContainsFunc(p.Code, func(steps []Step) bool { return slices.ContainsFunc(steps, func(s Step) bool { return s.Optional }) }) {
-		return false
-	}
-	accounts := make([]account, len(p.Values))
-	for n, steps := range p.Code {
-		for i := range steps {
-			switch step := &steps[i]; {
-			case step.Optional:
-				a := &accounts[step.Value]
-				a.spills, a.why, a.fit = a.spills+p.Freq(Node(n), step), step.Why, step.Fit
-			case p.defines(step):
-				accounts[step.Value].definedInRegisters = true
-			case step.Kind == Reload && step.Slot >= 0:
-				accounts[step.Value].reloaded = true
-			}
-		}
-	}
-	for v := range accounts {
-		a, info := &accounts[v], &p.Values[v]
-		if a.spills > 0 {
-			if info.Kind == program.Merged {
-				_, a.definedInRegisters = p.Entry[info.Block].Find(program.Value(v))
-			}
-			a.reloaded = a.reloaded || p.Handed[v]
-			// The margin is for rounding: a spill that is as frequent as the definition stays where it is.
-			a.atDef = a.reloaded && a.definedInRegisters && a.spills > p.Blocks[info.Block].Freq*1.001
-		}
-	}
-	var settled []Step
-	for n, steps := range p.Code {
-		settled = settled[:0]
-		storeAtDef := func(v program.Value, r Reg, at, op int32) {
-			if a := &accounts[v]; a.atDef {
-				spill := p.SpillStep(v, r, a.why)
-				spill.At, spill.Op, spill.Fit = at, op, a.fit
-				settled = append(settled, spill)
-			}
-		}
-		if n < len(p.Blocks) {
-			for _, phi := range p.Blocks[n].Phis {
-				r, _ := p.Entry[n].Find(phi.Def)
-				storeAtDef(phi.Def, r, int32(p.Func.Blocks[p.Blocks[n].ID].FirstOrdinary()), none)
-			}
-		}
-		for _, step := range steps {
-			if !step.Optional || accounts[step.Value].reloaded && !accounts[step.Value].atDef {
-				settled = append(settled, step)
-			}
-			if p.defines(&step) {
-				storeAtDef(step.Value, step.Reg, step.At, step.Op)
-			}
-		}
-		p.Code[n] = append(steps[:0], settled...)
-	}
-	return true
-}
-
-func (p *Plan) defines(step *Step) bool {
-	return (step.Kind == Run || step.Kind == Reload && step.Slot <= firstTransfer) && step.Value != none
 }
