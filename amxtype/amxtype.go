@@ -8,9 +8,9 @@
 package amxtype
 
 import (
+	"bufio"
 	"cmp"
 	"io"
-	"strings"
 
 	"github.com/tilecfg/tilecfg/internal/llvmir"
 	"github.com/tilecfg/tilecfg/internal/source"
@@ -32,19 +32,23 @@ func Lower(w io.Writer, r io.Reader, opts Options) error {
 	if err != nil {
 		return err
 	}
-	text, err := rewriteModule(file, removeCasts)
+	changes, err := rewriteModule(file, new(webs).removeCasts)
 	if err == nil && opts.Volatile {
-		text, err = rewriteModule(source.New(file.Name+" (lowered)", text), makeVolatile)
+		file = source.New(file.Name+" (lowered)", changes.Apply(file.Text, llvmir.Whole(file.Text)))
+		changes, err = rewriteModule(file, makeVolatile)
 	}
 	if err != nil {
 		return err
 	}
-	_, err = io.WriteString(w, text)
-	return err
+	out := bufio.NewWriterSize(w, min(len(file.Text), 1<<16))
+	for piece := range changes.Pieces(file.Text, llvmir.Whole(file.Text)) {
+		_, _ = out.WriteString(piece) // Flush reports the first error
+	}
+	return out.Flush()
 }
 
 // rewriteModule runs a pass on each function that has tiles, and brings the declarations up to date.
-func rewriteModule(file *source.File, pass func(*function) error) (string, error) {
+func rewriteModule(file *source.File, pass func(*function) error) (llvmir.Edits, error) {
 	var (
 		changes llvmir.Edits
 		called  calledIntrinsics
@@ -66,26 +70,15 @@ func rewriteModule(file *source.File, pass func(*function) error) (string, error
 		return nil
 	})
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	called.declare(&changes, module, file.Text)
-	if len(changes) == 0 {
-		return file.Text, nil
-	}
-	size := len(file.Text)
-	for _, change := range changes {
-		size += len(change.Text) - int(change.End-change.Start)
-	}
-	var out strings.Builder
-	out.Grow(size)
-	changes.Apply(&out, file.Text, llvmir.Span{End: int32(len(file.Text))})
-	return out.String(), nil
+	return changes, nil
 }
 
 // removeCasts is the lowering proper.
-func removeCasts(fn *function) error {
-	w, err := findWebs(fn)
-	if err != nil || !w.needLowering {
+func (w *webs) removeCasts(fn *function) error {
+	if err := w.find(fn); err != nil || !w.needLowering {
 		return err
 	}
 	w.plan()

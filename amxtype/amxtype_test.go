@@ -6,11 +6,13 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"github.com/tilecfg/tilecfg/amxtype"
 	"github.com/tilecfg/tilecfg/internal/llvmtest"
@@ -220,10 +222,34 @@ func FuzzLower(f *testing.F) {
 		f.Add(c.text, false)
 	}
 	f.Fuzz(func(t *testing.T, text string, volatile bool) {
-		if err := amxtype.Lower(io.Discard, strings.NewReader(text), amxtype.Options{Volatile: volatile}); err != nil {
-			var fault *source.Error
-			require.ErrorAs(t, err, &fault)
-			require.Positive(t, fault.Line)
+		lowersOrLocates(t, text, volatile)
+	})
+}
+
+func lowersOrLocates(t require.TestingT, text string, volatile bool) {
+	if err := amxtype.Lower(io.Discard, strings.NewReader(text), amxtype.Options{Volatile: volatile}); err != nil {
+		var fault *source.Error
+		require.ErrorAs(t, err, &fault)
+		require.Positive(t, fault.Line)
+	}
+}
+
+// Changing whole tokens gets past the lexer far more often than the fuzzer's changes of bytes do.
+func TestDamagedFunctionsAreLoweredOrRefused(t *testing.T) {
+	token := regexp.MustCompile(`<[^>]*>|[^\s,()\[\]]+|\S`)
+	rapid.Check(t, func(t *rapid.T) {
+		tokens := token.FindAllString(function("f", rapid.SampledFrom(lowerings).Draw(t, "case").body), -1)
+		place := rapid.IntRange(0, len(tokens)-1)
+		for range 20 {
+			damaged := slices.Clone(tokens)
+			for range rapid.IntRange(1, 3).Draw(t, "changes") {
+				at := place.Draw(t, "at")
+				clear(damaged[at:min(at+rapid.IntRange(1, 6).Draw(t, "length"), len(damaged))])
+				if rapid.Bool().Draw(t, "replace") {
+					damaged[at] = tokens[place.Draw(t, "by")]
+				}
+			}
+			lowersOrLocates(t, strings.Join(damaged, " "), rapid.Bool().Draw(t, "volatile"))
 		}
 	})
 }

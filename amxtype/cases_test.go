@@ -33,6 +33,11 @@ var lowerings = []lowering{
 		STORE(i16 8, i16 32, ptr %q, i64 128, x86_amx %u)`,
 		"slot tileload tilestore load store tileload tilestore",
 		[]string{"ptr %amx.1, i64 64, x86_amx %t)", "LOAD(i16 8, i16 32, ptr %amx.1, i64 32)"}},
+	{"conversions at one place take turns in the slot", `%t = LOAD(i16 8, i16 32, ptr %p, i64 128)
+		%wide = bitcast x86_amx %t to VEC
+		%packed = VECTOR(%t)
+		%sum = add VEC %wide, %packed`,
+		"slot tileload tilestore load tilestore load", nil},
 	{"bitcast has a stride of 64", `%v = load VEC, ptr %p
 		%t = bitcast VEC %v to x86_amx
 		STORE(i16 8, i16 32, ptr %q, i64 128, x86_amx %t)`,

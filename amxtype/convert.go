@@ -149,23 +149,18 @@ func (r *rewriter) repack(v *value) error {
 	if from.kind == merge && from.typ.isTile() && !from.isWholeTile() {
 		return r.mixedLayouts(v)
 	}
-	var slot string
 	switch r.reserve(v.typ); {
 	case from.kind == zero || from.kind == undefined:
-		slot = r.scratch
-		r.storeVector(at, v.typ, "zeroinitializer", slot)
+		r.storeVector(at, v.typ, "zeroinitializer", r.scratch)
 	case from.isTile() || tile.layout == v.layout || from.want == shape{}:
-		slot = r.spill(from, v.layout, at)
+		r.spill(from, v.layout, at)
 	case r.dims.shapeAvailable(from.want, at):
 		s := r.safeShape(from.want, at)
-		slot = r.scratch
-		r.storeTile(at, r.computeShape(s, at), slot, v.layout, r.makeTile(from, tile.layout, s, at))
+		r.storeTile(at, r.computeShape(s, at), r.scratch, v.layout, r.makeTile(from, tile.layout, s, at))
 	default:
 		return r.mixedLayouts(v)
 	}
-	// The load takes the place of the cast, and so keeps its number in sequence.
-	r.replace(r.Instrs[at].Range, v.name+" = load "+v.typ.String()+", "+slot+r.alignment+r.Location(&r.Instrs[at]))
-	v.replaced = true
+	r.insert(at, v.name+" = load "+v.typ.String()+", "+r.scratch+r.alignment)
 	return nil
 }
 

@@ -3,7 +3,6 @@ package amxtype
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/tilecfg/tilecfg/internal/llvmir"
 )
@@ -25,7 +24,7 @@ type slot struct {
 }
 
 func (fn *function) startEditing(called *calledIntrinsics) {
-	fn.editor = editor{edits: fn.edits[:0], slots: fn.slots[:0], alignment: ", align 64", called: called}
+	fn.editor = editor{edits: slices.Grow(fn.edits[:0], len(fn.Instrs)), slots: fn.slots[:0], alignment: ", align 64", called: called}
 	for _, in := range fn.Instrs {
 		if in.Op != llvmir.Alloca {
 			continue
@@ -122,10 +121,7 @@ func (fn *function) print() (span llvmir.Span, text string, changed bool) {
 	}
 	fn.edits = slices.Insert(fn.edits, 0, first...)
 	span = fn.Span(llvmir.Range{End: int32(len(fn.Tokens))})
-	var out strings.Builder
-	out.Grow(int(span.End - span.Start))
-	fn.edits.Apply(&out, fn.File.Text, span)
-	return span, out.String(), true
+	return span, fn.edits.Apply(fn.File.Text, span), true
 }
 
 // forgetInDebugInfo tells the debugger that removed values are optimised out.

@@ -2,6 +2,7 @@ package amxtype
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/tilecfg/tilecfg/internal/graph"
@@ -68,7 +69,7 @@ func (fn *function) read(ir *llvmir.Function, called *calledIntrinsics) (err err
 	if err = ir.Parse(); err != nil {
 		return err
 	}
-	fn.Function, fn.facts, fn.calls = ir, fn.facts[:0], fn.calls[:0]
+	fn.Function, fn.facts, fn.calls = ir, slices.Grow(fn.facts[:0], len(ir.Instrs)), fn.calls[:0]
 	if fn.nest, err = ir.Graph.Nest(); err != nil {
 		return ir.Errorf(0, "%v; split the function", err)
 	}

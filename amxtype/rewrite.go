@@ -7,7 +7,7 @@ import "github.com/tilecfg/tilecfg/internal/llvmir"
 type forms struct {
 	tile, vector string
 	sizes        operands
-	replaced     bool // other code has taken the place of its instruction
+	replaced     bool // a branch has taken the place of its select
 }
 
 // rewriter replaces each use of a web by a tile or a vector, as the user needs.

@@ -62,6 +62,7 @@ type webs struct {
 	tileOperands [][maxOperands]*value // by call
 	needLowering bool
 	pool         []value
+	inputPool    []input
 	incoming     []llvmir.Incoming
 	shapeInputs  map[int32]map[graph.Node]llvmir.Range // by phi of sizes and predecessor
 }
@@ -71,28 +72,38 @@ type literal struct {
 	text string
 }
 
-func findWebs(fn *function) (*webs, error) {
-	w := &webs{
-		function: fn, values: make([]*value, len(fn.Instrs)), literals: map[literal]*value{},
-		tileOperands: make([][maxOperands]*value, len(fn.calls)), shapeInputs: map[int32]map[graph.Node]llvmir.Range{},
+// find makes w describe fn, and reuses its memory.
+func (w *webs) find(fn *function) error {
+	*w = webs{
+		function: fn, values: zeroed(w.values, len(fn.Instrs)), tileOperands: zeroed(w.tileOperands, len(fn.calls)),
+		merges: w.merges[:0], incoming: w.incoming, pool: w.pool[:0], inputPool: w.inputPool[:0],
+		literals: map[literal]*value{}, shapeInputs: map[int32]map[graph.Node]llvmir.Range{},
 	}
 	for _, step := range []func(int32) error{w.findValue, w.findInputs} {
 		for instr := range int32(len(fn.Instrs)) {
 			if err := step(instr); err != nil {
-				return nil, err
+				return err
 			}
 		}
 	}
 	w.connect()
-	return w, nil
+	return nil
+}
+
+func zeroed[T any](s []T, n int) []T { return append(s[:0], make([]T, n)...) }
+
+// take returns n more elements of a pool. A full pool is replaced, not moved, since its elements are in use.
+func take[T any](pool *[]T, n int) []T {
+	if len(*pool)+n > cap(*pool) {
+		*pool = make([]T, 0, max(n, 1024))
+	}
+	start := len(*pool)
+	*pool = append(*pool, make([]T, n)...)
+	return (*pool)[start : start+n : start+n]
 }
 
 func (w *webs) newValue(k kind, typ irType, instr int32, name string) *value {
-	if len(w.pool) == 0 {
-		w.pool = make([]value, min(len(w.Instrs)/4+1, 256))
-	}
-	v := &w.pool[0]
-	w.pool = w.pool[1:]
+	v := &take(&w.pool, 1)[0]
 	v.kind, v.typ, v.instr, v.name, v.origin = k, typ, instr, name, v
 	if instr != none {
 		w.values[instr] = v
@@ -217,6 +228,9 @@ func (w *webs) addInput(v *value, operand llvmir.Range, typ irType, at, label in
 		return w.Errorf(w.Instrs[v.instr].Keyword, "an operand is missing; give a type and a value")
 	}
 	from, err := w.operand(operand, typ, at)
+	if v.inputs == nil {
+		v.inputs = take(&w.inputPool, 2)[:0]
+	}
 	v.inputs = append(v.inputs, input{value: from, at: at, label: label})
 	return err
 }

@@ -2,6 +2,7 @@ package llvmir
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 )
@@ -22,9 +23,23 @@ func (e *Edits) Insert(at int32, text string) { e.Replace(Span{at, at}, text) }
 // Replace puts text in the place of a span.
 func (e *Edits) Replace(span Span, text string) { *e = append(*e, Edit{span, text}) }
 
-// Apply appends the edited text[span.Start:span.End] to out. What is replaced by nothing takes its line
-// with it, if it was alone there.
-func (e Edits) Apply(out *strings.Builder, text string, span Span) {
+// Apply returns the edited text[span.Start:span.End].
+func (e Edits) Apply(text string, span Span) string {
+	size := int(span.End - span.Start)
+	for _, edit := range e {
+		size += len(edit.Text) - int(edit.End-edit.Start)
+	}
+	var out strings.Builder
+	out.Grow(max(size, 0))
+	for piece := range e.Pieces(text, span) {
+		out.WriteString(piece)
+	}
+	return out.String()
+}
+
+// Pieces yields the edited text[span.Start:span.End] without copying it. What is replaced by
+// nothing takes its line with it, if it was alone there.
+func (e Edits) Pieces(text string, span Span) iter.Seq[string] {
 	slices.SortStableFunc(e, func(a, b Edit) int {
 		if a.Start != b.Start {
 			return cmp.Compare(a.Start, b.Start)
@@ -34,24 +49,37 @@ func (e Edits) Apply(out *strings.Builder, text string, span Span) {
 		}
 		return cmp.Compare(b.End, a.End)
 	})
-	done := span.Start
-	for _, edit := range e {
-		if edit.Start < done {
-			continue
-		}
-		kept := text[done:edit.Start]
-		done = edit.End
-		if edit.Text == "" {
-			before := strings.TrimRight(kept, " \t")
-			after, endsLine := strings.CutPrefix(strings.TrimLeft(text[done:span.End], " \t\r"), "\n")
-			if endsLine && strings.HasSuffix(text[:int(edit.Start)-len(kept)+len(before)], "\n") && (kept != "" || !strings.HasSuffix(out.String(), " ")) {
-				kept, done = before, span.End-int32(len(after))
-			} else if endsLine && kept == "" { // inserted code left its indentation here, for the next line to use
-				done = span.End - int32(len(strings.TrimLeft(after, " \t")))
+	return func(yield func(string) bool) {
+		done, indented := span.Start, false
+		for _, edit := range e {
+			if edit.Start < done {
+				continue
+			}
+			kept := text[done:edit.Start]
+			done = edit.End
+			if after, endsLine := strings.CutPrefix(trimIndent(text[done:span.End]), "\n"); endsLine && edit.Text == "" {
+				before := strings.TrimRight(kept, " \t")
+				if kept == "" && indented { // inserted code left its indentation here, for the next line to use
+					done = span.End - int32(len(trimIndent(after)))
+				} else if strings.HasSuffix(text[:int(edit.Start)-len(kept)+len(before)], "\n") {
+					kept, done = before, span.End-int32(len(after))
+				}
+			}
+			indented = strings.HasSuffix(edit.Text, " ") || indented && kept == "" && edit.Text == ""
+			if !yield(kept) || !yield(edit.Text) {
+				return
 			}
 		}
-		out.WriteString(kept)
-		out.WriteString(edit.Text)
+		yield(text[done:span.End])
 	}
-	out.WriteString(text[done:span.End])
 }
+
+func trimIndent(text string) string {
+	for text != "" && (text[0] == ' ' || text[0] == '\t' || text[0] == '\r') {
+		text = text[1:]
+	}
+	return text
+}
+
+// Whole returns the span of all of a text.
+func Whole(text string) Span { return Span{End: int32(len(text))} }

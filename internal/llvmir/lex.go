@@ -1,6 +1,7 @@
 package llvmir
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tilecfg/tilecfg/internal/source"
@@ -136,6 +137,9 @@ func (l *lexer) appendGroup(tokens []Token, first Token) []Token {
 		case isCloser[t.Kind]:
 			l.fail(l.file.Errorf(int(t.Start), "this %c closes nothing; remove it", t.Kind))
 			return tokens
+		}
+		if len(tokens) == cap(tokens) {
+			tokens = slices.Grow(tokens, len(tokens)) // append would copy a huge function five times over
 		}
 		if tokens = append(tokens, t); open == outside {
 			return tokens

@@ -1,6 +1,7 @@
 package llvmir
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -9,9 +10,10 @@ import (
 
 // Parse finds the function's instructions, blocks, names and control flow.
 func (f *Function) Parse() error {
-	f.Instrs, f.Blocks, f.Implicit, f.nextNumber = f.Instrs[:0], f.Blocks[:0], f.Implicit[:0], 0
+	likely := len(f.Tokens) / 12 // instructions
+	f.Instrs, f.Blocks, f.Implicit, f.nextNumber = slices.Grow(f.Instrs[:0], likely), f.Blocks[:0], f.Implicit[:0], 0
 	// A fresh map, since clearing one costs as much as its largest content did.
-	f.locals = make(map[string]Definition, len(f.Tokens)/12)
+	f.locals = make(map[string]Definition, likely)
 	if err := f.parseParams(); err != nil {
 		return err
 	}

@@ -1,8 +1,6 @@
 package toolchain
 
 import (
-	"strings"
-
 	"github.com/tilecfg/tilecfg/internal/llvmir"
 	"github.com/tilecfg/tilecfg/internal/source"
 )
@@ -53,7 +51,5 @@ func markOptNone(file *source.File) (string, error) {
 	for _, attribute := range module.Attributes {
 		dropIfContradicting(attribute)
 	}
-	var out strings.Builder
-	edits.Apply(&out, file.Text, llvmir.Span{End: int32(len(file.Text))})
-	return out.String(), nil
+	return edits.Apply(file.Text, llvmir.Whole(file.Text)), nil
 }
