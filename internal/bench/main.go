@@ -112,7 +112,8 @@ func (b *bench) printMethod() error {
 	_, model, _ := strings.Cut(regexp.MustCompile(`model name.*`).FindString(string(cpus)), ": ")
 	fmt.Printf("%s, %d cores; %s; %s.\n", model, runtime.NumCPU(), runtime.Version(), regexp.MustCompile(`LLVM version \S+`).FindString(about))
 	fmt.Printf("Whole processes, taking turns: wall time and peak resident memory of the median of %d runs.\n", b.runs)
-	fmt.Print("Growth is time and memory relative to the row above.\n\n")
+	fmt.Println("Growth is time and memory relative to the row above.")
+	fmt.Printf("LLVM's tools are not run on larger sizes once they take over %v or %.0f GB.\n\n", b.limit, peerMemoryLimit/1e9)
 	for _, f := range b.chosenForms(allForms()) {
 		fmt.Printf("- `%s`: %s\n", f.name, f.description)
 	}

@@ -132,6 +132,9 @@ func (b *bench) compile() []series {
 	}}}
 }
 
+// peerMemoryLimit ends a series for LLVM's tool: its memory can grow with the square of the size.
+const peerMemoryLimit = 1e9
+
 func (b *bench) print(t table) error {
 	if len(t.series) == 0 {
 		return nil
@@ -144,12 +147,13 @@ func (b *bench) print(t table) error {
 	mdtable.Start(os.Stdout, t.title, columns...)
 	for _, s := range t.series {
 		var previous usage
+		peerCopes := withPeer
 		for _, size := range s.sizes {
 			c, err := s.prepare(size)
 			if err != nil {
 				return err
 			}
-			if !withPeer {
+			if !peerCopes {
 				c.peer = nil
 			}
 			used, err := b.hold(c)
@@ -159,7 +163,7 @@ func (b *bench) print(t table) error {
 			ours, peer := used[0], used[1]
 			cells := []string{s.label, c.size, ours.String(), ours.relativeTo(previous), peer.String(), peer.relativeTo(ours)}
 			mdtable.Row(os.Stdout, cells[:len(columns)]...)
-			previous = ours
+			previous, peerCopes = ours, peer.finished() && peer.memory < peerMemoryLimit
 		}
 	}
 	return nil

@@ -44,6 +44,7 @@ func run() error {
 	flag.BoolVar(&b.verbose, "v", false, "say why llc fails, too")
 	flag.IntVar(&random.count, "random", 0, "in place of kernels, compare with llc -O2 on so many random programs")
 	flag.Uint64Var(&random.firstSeed, "seed", 0, "the first random program")
+	flag.BoolVar(&random.allFeatures, "all-features", false, "draw random programs from all features, also those that llc seldom gets right")
 	flag.IntVar(&random.trips, "trips", 8, "the most trips of a random program's loops")
 	flag.IntVar(&random.worst, "worst", 10, "how many of the worst random programs to list")
 	version := flag.Int("llvm", 22, "LLVM's version")

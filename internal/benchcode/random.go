@@ -16,9 +16,14 @@ import (
 // batchSize is how many programs share the cost of starting llc and the linker.
 const batchSize = 25
 
+// breaksLLC are the features that llc -O2 mostly refuses or miscompiles. With them, few programs are left to compare.
+const breaksLLC = randprog.LateShapes | randprog.IterationShapes | randprog.MemoryShapes | randprog.PhiShapes |
+	randprog.GuardedShapes | randprog.ShapeAliases | randprog.UndefinedInputs | randprog.RepeatedOperands | randprog.AsmClobbers
+
 type randomSample struct {
 	count, trips, worst int
 	firstSeed           uint64
+	allFeatures         bool
 }
 
 // trial is one random program that llc -O2 gets right.
@@ -37,9 +42,13 @@ func (t trial) overhead(column int) int {
 
 func (b *bench) compareOnRandom(sample randomSample) error {
 	b.columns = slices.Insert(b.columns, 0, b.llc(emu.O2))
+	features := randprog.All
+	if !sample.allFeatures {
+		features &^= breaksLLC
+	}
 	programs := make([]randprog.Program, sample.count)
 	for i := range programs {
-		programs[i] = randprog.Random(sample.firstSeed+uint64(i), randprog.All)
+		programs[i] = randprog.Random(sample.firstSeed+uint64(i), features)
 		programs[i].MaxTrips = sample.trips
 	}
 	batches := slices.Collect(slices.Chunk(programs, batchSize))
@@ -82,6 +91,9 @@ func (b *bench) try(programs []randprog.Program) ([]trial, error) {
 func (b *bench) printTrials(sample randomSample, trials []trial) (failures error) {
 	fmt.Printf("llc -O2 gets %d of %d random programs right (seeds from %d, up to %d trips a loop).\n",
 		len(trials), sample.count, sample.firstSeed, sample.trips)
+	if !sample.allFeatures {
+		fmt.Printf("They are drawn without %v.\n", breaksLLC)
+	}
 	fmt.Println("Overhead is modelled cycles beyond the source's own and one config and release for each call.")
 	mdtable.Start(os.Stdout, "Random programs", "compiler", "right", "overhead", "share of llc's", "over 1% behind llc")
 	headings := []string{"seed", "source"}
