@@ -50,12 +50,12 @@ attributes #0 = { %s "target-features"="+avx2,+amx-tile,+amx-int8" }`, attribute
 
 func hugeBlock(w *irWriter, units int) {
 	w.function(0, func() {
-		sums := w.zeros(4)
+		sums := w.accumulators()
 		for unit := range units {
 			w.multiply(sums, "%in", w.name("sum"))
 			if unit%8 == 7 {
 				w.storeAll(sums)
-				sums = w.zeros(4)
+				sums = w.accumulators()
 			}
 		}
 		w.storeAll(sums)
@@ -64,7 +64,7 @@ func hugeBlock(w *irWriter, units int) {
 
 func loopsAndDiamonds(w *irWriter, units int) {
 	w.function(0, func() {
-		sums := w.zeros(4)
+		sums := w.accumulators()
 		for unit := range units {
 			w.loop(sums[unit%2*2:][:2])
 			w.diamond(sums[unit%4:][:1])

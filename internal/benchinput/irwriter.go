@@ -23,7 +23,7 @@ func (w *irWriter) function(number int, body func()) {
 // gemm writes a function with a 2x2 blocked reduction.
 func (w *irWriter) gemm(number int) {
 	w.function(number, func() {
-		sums := w.zeros(4)
+		sums := w.accumulators()
 		w.loop(sums)
 		w.storeAll(sums)
 	})
@@ -73,8 +73,9 @@ func (w *irWriter) operand(tile string) string {
 	return ", x86_amx " + tile
 }
 
-func (w *irWriter) zeros(count int) []string {
-	tiles := make([]string, count)
+// accumulators returns the zero tiles of a 2x2 block.
+func (w *irWriter) accumulators() []string {
+	tiles := make([]string, 4)
 	for i := range tiles {
 		tiles[i] = w.defineTile(w.name("%z"), "tilezero", "")
 	}
