@@ -69,7 +69,7 @@ func (fn *function) read(ir *llvmir.Function, called *calledIntrinsics) (err err
 	if err = ir.Parse(); err != nil {
 		return err
 	}
-	fn.Function, fn.facts, fn.calls = ir, slices.Grow(fn.facts[:0], len(ir.Instrs)), fn.calls[:0]
+	fn.Function, fn.facts, fn.calls = ir, slices.Grow(fn.facts[:0], len(ir.Instrs)), slices.Grow(fn.calls[:0], len(ir.Instrs)/4)
 	if fn.nest, err = ir.Graph.Nest(); err != nil {
 		return ir.Errorf(0, "%v; split the function", err)
 	}

@@ -30,13 +30,13 @@ func rewrite(w *webs) error {
 		return err
 	}
 	for instr := range int32(len(w.Instrs)) {
-		if r.isGone(instr) && !w.values[instr].replaced {
+		if v := w.values[instr]; r.isGone(instr) && (v.kind == cast || !v.replaced) {
 			r.remove(instr)
 		}
 	}
 	r.forgetInDebugInfo(func(def int32) bool {
 		v := w.values[def]
-		return r.isGone(def) && v.tile != w.Instrs[def].Name && v.vector != w.Instrs[def].Name
+		return r.isGone(def) && (v.kind == cast || v.tile != w.Instrs[def].Name && v.vector != w.Instrs[def].Name)
 	})
 	return nil
 }

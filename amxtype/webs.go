@@ -30,6 +30,10 @@ type value struct {
 	origin *value
 	web    *web
 
+	*state // nil for a cast, which only stands for its origin
+}
+
+type state struct {
 	decisions
 	forms
 }
@@ -62,6 +66,7 @@ type webs struct {
 	tileOperands [][maxOperands]*value // by call
 	needLowering bool
 	pool         []value
+	statePool    []state
 	inputPool    []input
 	incoming     []llvmir.Incoming
 	shapeInputs  map[int32]map[graph.Node]llvmir.Range // by phi of sizes and predecessor
@@ -76,7 +81,7 @@ type literal struct {
 func (w *webs) find(fn *function) error {
 	*w = webs{
 		function: fn, values: zeroed(w.values, len(fn.Instrs)), tileOperands: zeroed(w.tileOperands, len(fn.calls)),
-		merges: w.merges[:0], incoming: w.incoming, pool: w.pool[:0], inputPool: w.inputPool[:0],
+		merges: w.merges[:0], incoming: w.incoming, pool: w.pool[:0], statePool: w.statePool[:0], inputPool: w.inputPool[:0],
 		literals: map[literal]*value{}, shapeInputs: map[int32]map[graph.Node]llvmir.Range{},
 	}
 	for _, step := range []func(int32) error{w.findValue, w.findInputs} {
@@ -104,6 +109,9 @@ func take[T any](pool *[]T, n int) []T {
 
 func (w *webs) newValue(k kind, typ irType, instr int32, name string) *value {
 	v := &take(&w.pool, 1)[0]
+	if k != cast {
+		v.state = &take(&w.statePool, 1)[0]
+	}
 	v.kind, v.typ, v.instr, v.name, v.origin = k, typ, instr, name, v
 	if instr != none {
 		w.values[instr] = v
@@ -198,6 +206,7 @@ func (w *webs) findInputs(instr int32) (err error) {
 		if w.incoming, err = w.AppendIncoming(w.incoming[:0], in); err != nil {
 			return err
 		}
+		v.inputs = take(&w.inputPool, len(w.incoming))[:0]
 		for _, incoming := range w.incoming {
 			if err := w.addInput(v, incoming.Value, v.typ, w.Terminator(incoming.From), incoming.Label); err != nil {
 				return err
@@ -220,6 +229,7 @@ func (w *webs) findInputs(instr int32) (err error) {
 	if !ok || !typ.isTile() && !v.typ.isTile() {
 		return w.badCast(in)
 	}
+	v.inputs = take(&w.inputPool, 1)[:0]
 	return w.addInput(v, w.Value(operand), typ, instr, none)
 }
 
@@ -228,9 +238,6 @@ func (w *webs) addInput(v *value, operand llvmir.Range, typ irType, at, label in
 		return w.Errorf(w.Instrs[v.instr].Keyword, "an operand is missing; give a type and a value")
 	}
 	from, err := w.operand(operand, typ, at)
-	if v.inputs == nil {
-		v.inputs = take(&w.inputPool, 2)[:0]
-	}
 	v.inputs = append(v.inputs, input{value: from, at: at, label: label})
 	return err
 }
@@ -331,7 +338,7 @@ func (w *webs) place(v *value) {
 	case v.kind == merge:
 		w.merges = append(w.merges, v)
 	case v.kind == cast && mixed && !v.typ.isTile():
-		v.kind = repacked
+		v.kind, v.state = repacked, &state{}
 	case v.kind == cast:
 		if v.origin = v.inputs[0].origin; v.typ == v.inputs[0].typ {
 			v.layout = v.inputs[0].layout

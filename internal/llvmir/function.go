@@ -1,7 +1,6 @@
 package llvmir
 
 import (
-	"encoding/hex"
 	"strings"
 
 	"github.com/tilecfg/tilecfg/internal/graph"
@@ -24,7 +23,7 @@ type Function struct {
 	Implicit Edits
 
 	params, body int32 // the tokens that open them
-	locals       map[string]Definition
+	locals       names
 	nextNumber   int
 }
 
@@ -40,53 +39,6 @@ type Instr struct {
 
 // Block is the instructions Instrs[First:End].
 type Block struct{ First, End int32 }
-
-// Definition is what a local name stands for. A block has no Instr, and a parameter has neither field.
-type Definition struct {
-	Instr int32
-	Block graph.Node
-}
-
-// Lookup finds a local name, given with its %.
-func (f *Function) Lookup(name string) (Definition, bool) {
-	definition, ok := f.locals[Unquote(name[1:])]
-	return definition, ok
-}
-
-// Unquote gives every spelling of a name the same form.
-func Unquote(name string) string {
-	if len(name) < 2 || name[0] != '"' {
-		return name
-	}
-	var plain strings.Builder
-	for rest := name[1 : len(name)-1]; rest != ""; {
-		if escaped, ok := strings.CutPrefix(rest, `\`); ok && len(escaped) >= 2 {
-			if b, err := hex.DecodeString(escaped[:2]); err == nil {
-				plain.Write(b)
-				rest = escaped[2:]
-				continue
-			}
-		}
-		plain.WriteByte(rest[0])
-		if strings.HasPrefix(rest, `\\`) {
-			rest = rest[1:]
-		}
-		rest = rest[1:]
-	}
-	if isNumber(plain.String()) { // %"5" is not %5
-		return `"` + plain.String() + `"`
-	}
-	return plain.String()
-}
-
-func isNumber(name string) bool {
-	for i := range len(name) {
-		if name[i] < '0' || name[i] > '9' {
-			return false
-		}
-	}
-	return name != ""
-}
 
 // Errorf returns an error at a token. What follows the last "; " of format is the advice.
 func (f *Function) Errorf(token int32, format string, args ...any) error {

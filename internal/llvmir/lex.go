@@ -118,6 +118,15 @@ func (l *lexer) name(start int) Token {
 	return Token{Span: Span{int32(start), int32(at)}, Kind: kind}
 }
 
+// likelyTokens guesses how many tokens are left of a long function, so that its list is not copied again and again.
+func (l *lexer) likelyTokens(read int) int {
+	const long, bytesPerToken = 4096, 5
+	if read < long {
+		return 0
+	}
+	return strings.Index(l.file.Text[l.at:], "\n}") / bytesPerToken
+}
+
 // appendGroup appends first and, if that opens a bracket, everything up to its partner.
 func (l *lexer) appendGroup(tokens []Token, first Token) []Token {
 	const outside = -1
@@ -139,7 +148,7 @@ func (l *lexer) appendGroup(tokens []Token, first Token) []Token {
 			return tokens
 		}
 		if len(tokens) == cap(tokens) {
-			tokens = slices.Grow(tokens, len(tokens)) // append would copy a huge function five times over
+			tokens = slices.Grow(tokens, max(len(tokens), l.likelyTokens(len(tokens))))
 		}
 		if tokens = append(tokens, t); open == outside {
 			return tokens

@@ -12,8 +12,7 @@ import (
 func (f *Function) Parse() error {
 	likely := len(f.Tokens) / 12 // instructions
 	f.Instrs, f.Blocks, f.Implicit, f.nextNumber = slices.Grow(f.Instrs[:0], likely), f.Blocks[:0], f.Implicit[:0], 0
-	// A fresh map, since clearing one costs as much as its largest content did.
-	f.locals = make(map[string]Definition, likely)
+	f.locals.reset(likely)
 	if err := f.parseParams(); err != nil {
 		return err
 	}
@@ -67,8 +66,7 @@ func (f *Function) define(name string, token int32, definition Definition) error
 		number, _ := strconv.Atoi(name)
 		f.nextNumber = number + 1
 	}
-	known := len(f.locals)
-	if f.locals[Unquote(name)] = definition; len(f.locals) == known {
+	if !f.locals.add(Unquote(name), definition) {
 		return f.Errorf(token, "%%%s is defined twice; rename one of them", name)
 	}
 	return nil
