@@ -18,8 +18,9 @@ type matching struct {
 	gap   int32        // in the input: the first after the last one that it had
 	entry mir.BlockID  // the input block whose edge is being matched leads here, or none
 
-	oldPhis    [][2]mir.Position // in the input and the output
-	redirected map[int32]int32   // jump table targets, by number
+	oldPhis    [][2]mir.Position     // in the input and the output
+	tables     map[mir.BlockID]int32 // of the input
+	redirected map[mir.TableEntry]int32
 }
 
 type outBlock struct {
@@ -302,9 +303,13 @@ func (c *checker) matchEdges(b, last mir.BlockID) {
 		}
 		if c.blocks[succ.Block].target = c.entry; old.JumpsIndirectly() {
 			if c.redirected == nil {
-				c.redirected = map[int32]int32{}
+				c.redirected, c.tables = map[mir.TableEntry]int32{}, c.in.OwnJumpTables()
 			}
-			c.redirected[c.in.Blocks[c.entry].Number] = c.out.Blocks[succ.Block].Number
+			table, isOwn := c.tables[b]
+			if !isOwn {
+				c.fail(end, "has a new successor, but no jump table of its own to lead there")
+			}
+			c.redirected[mir.TableEntry{Table: table, Target: c.in.Blocks[c.entry].Number}] = c.out.Blocks[succ.Block].Number
 		}
 	}
 	if c.err != nil {
@@ -349,17 +354,14 @@ func (c *checker) matchPhi(old, at mir.Position) {
 }
 
 func (c *checker) matchJumpTables() {
-	same := slices.EqualFunc(c.in.JumpTables(), c.out.JumpTables(), func(old, got []int32) bool {
-		return slices.EqualFunc(old, got, func(old, got int32) bool {
-			if number, ok := c.redirected[old]; ok {
-				old = number
+	same := len(c.in.JumpTables()) == len(c.out.JumpTables())
+	for id, table := range c.in.JumpTables() {
+		same = same && slices.EqualFunc(table, c.out.JumpTables()[id], func(want, got int32) bool {
+			if number, ok := c.redirected[mir.TableEntry{Table: id, Target: want}]; ok {
+				want = number
 			}
-			return old == got
+			return want == got
 		})
-	})
-	for number := range c.redirected {
-		target, _ := c.out.BlockNumbered(number)
-		same = same && !slices.ContainsFunc(c.flow.Preds(target), func(pred mir.BlockID) bool { return c.out.Blocks[pred].JumpsIndirectly() })
 	}
 	if !same {
 		c.fail(mir.Position{}, "starts a function whose jump tables do not match its edges")

@@ -200,9 +200,10 @@ func (e *Editor) Rewrite(at Position, replace func(Operand) (string, bool)) {
 		}
 		if text, ok := replace(operand); ok {
 			end := i + 1 + len(word(in.raw[i+1:]))
-			for end < len(in.raw) && (operand.Kind == BlockRef && (in.raw[end] == '.' || isWordByte[in.raw[end]]) ||
-				text[0] == '$' && (in.raw[end] == ':' || isWordByte[in.raw[end]])) {
-				end++
+			if operand.Kind == BlockRef {
+				end += blockRefLength(in.raw[end:])
+			} else if text[0] == '$' && strings.HasPrefix(in.raw[end:], ":") { // only a virtual register has a class
+				end += 1 + len(word(in.raw[end+1:]))
 			}
 			e.line = append(append(e.line, strings.TrimSuffix(in.raw[copied:i], "killed ")...), text...)
 			copied, i = end, end-1

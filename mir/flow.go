@@ -1,6 +1,7 @@
 package mir
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -67,10 +68,7 @@ func (f *Function) appendTargets(targets []int32, in *Instr) []int32 {
 			}
 		}
 	case IndirectJump:
-		_, ref, _ := strings.Cut(in.String(), "%jump-table.")
-		if table, _ := leadingNumber(ref); table >= 0 && int(table) < len(f.tables) {
-			targets = append(targets, f.tables[table]...)
-		}
+		targets = append(targets, f.tables[namedTable(in)]...)
 	}
 	return targets
 }
@@ -174,5 +172,55 @@ func (b *Block) IsReachedByAddress() bool {
 	return b.traits&(addressTaken|landingPad) != 0
 }
 
-// JumpTables returns the block numbers in each jump table.
-func (f *Function) JumpTables() [][]int32 { return f.tables }
+// JumpTables returns the block numbers in each jump table, by N in %jump-table.N.
+func (f *Function) JumpTables() map[int32][]int32 { return f.tables }
+
+func namedTable(in *Instr) int32 {
+	_, ref, _ := strings.Cut(in.String(), "%jump-table.")
+	table, _ := leadingNumber(ref)
+	return table
+}
+
+// OwnJumpTables returns the table of each block that jumps through one that no other block can use.
+func (f *Function) OwnJumpTables() map[BlockID]int32 {
+	if len(f.tables) == 0 {
+		return nil
+	}
+	owned, users := map[BlockID]int32{}, map[int32]int{}
+	var untraced []BlockID
+	for b := range BlockID(len(f.Blocks)) {
+		if block := &f.Blocks[b]; block.JumpsIndirectly() {
+			if table := f.traceTable(&block.Instrs[block.FirstTerminator()]); f.tables[table] != nil {
+				owned[b] = table
+				users[table]++
+			} else {
+				untraced = append(untraced, b)
+			}
+		}
+	}
+	// A computed goto leads only to blocks whose address is taken. Any other jump might use any table.
+	for _, b := range untraced {
+		if slices.ContainsFunc(f.Blocks[b].Succs, func(s Successor) bool { return !f.Blocks[s.Block].IsReachedByAddress() }) {
+			return nil
+		}
+	}
+	maps.DeleteFunc(owned, func(_ BlockID, table int32) bool { return users[table] > 1 })
+	return owned
+}
+
+// traceTable finds the table of a jump. Position-independent code takes its address a few instructions before.
+func (f *Function) traceTable(jump *Instr) int32 {
+	const farthest = 12
+	trail := append(make([]*Instr, 0, farthest), jump)
+	for i := 0; i < len(trail); i++ {
+		if table := namedTable(trail[i]); table >= 0 {
+			return table
+		}
+		for r := range f.Mentions(trail[i]) {
+			if def, ok := f.Def(r); ok && r != trail[i].Def && len(trail) < farthest && f.At(def).Kind != Phi {
+				trail = append(trail, f.At(def))
+			}
+		}
+	}
+	return -1
+}

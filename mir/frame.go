@@ -17,7 +17,7 @@ type frameEdits struct {
 	objects      []StackObject
 	nextObject   int32
 	alignment    int32
-	tableTargets map[int32]int32 // old block number to new
+	tableTargets map[TableEntry]int32
 	direct       bool
 }
 
@@ -74,17 +74,19 @@ func (e *Editor) NewStackObject(size int32) int32 {
 	return edits.nextObject - 1
 }
 
-// RedirectJumpTables makes the jump tables lead to other blocks. The map is from old block numbers to new.
-func (e *Editor) RedirectJumpTables(targets map[int32]int32) {
-	e.f.edits.tableTargets, e.f.tables = targets, nil
-	for _, table := range e.old.tables {
-		table = slices.Clone(table)
+// TableEntry names the entries of %jump-table.Table that lead to bb.Target.
+type TableEntry struct{ Table, Target int32 }
+
+// RedirectJumpTables makes entries of the jump tables lead to the blocks with other numbers.
+func (e *Editor) RedirectJumpTables(targets map[TableEntry]int32) {
+	e.f.edits.tableTargets, e.f.tables = targets, map[int32][]int32{}
+	for id, table := range e.old.tables {
+		e.f.tables[id] = slices.Clone(table)
 		for i, number := range table {
-			if target, ok := targets[number]; ok {
-				table[i] = target
+			if target, ok := targets[TableEntry{id, number}]; ok {
+				e.f.tables[id][i] = target
 			}
 		}
-		e.f.tables = append(e.f.tables, table)
 	}
 }
 
@@ -117,16 +119,24 @@ func (f *Function) editedSection(k key) string {
 		// Its entries count blocks and instructions, so they have gone stale.
 		return "callSites: []" + newline
 	case k == keyJumpTable && len(f.edits.tableTargets) > 0:
-		parts := strings.Split(text, "%bb.")
-		for i, part := range parts[1:] {
-			number, digits := leadingNumber(part)
-			if target, ok := f.edits.tableTargets[number]; ok {
-				parts[i+1] = fmt.Sprint(target) + strings.TrimLeftFunc(part[digits:], func(r rune) bool { return r == '.' || r < 128 && isWordByte[r] })
-			}
+		tables := strings.Split(text, "id:")
+		for i, table := range tables[1:] {
+			tables[i+1] = f.redirectTable(table)
 		}
-		return strings.Join(parts, "%bb.")
+		return strings.Join(tables, "id:")
 	}
 	return text
+}
+
+func (f *Function) redirectTable(text string) string {
+	refs := strings.Split(text, "%bb.")
+	for i, ref := range refs[1:] {
+		number, _ := leadingNumber(ref)
+		if target, ok := f.edits.tableTargets[TableEntry{tableID(text), number}]; ok {
+			refs[i+1] = fmt.Sprint(target) + ref[blockRefLength(ref):]
+		}
+	}
+	return strings.Join(refs, "%bb.")
 }
 
 // extend adds items to the YAML sequence or mapping under a key, in the style that it has.

@@ -27,8 +27,8 @@ type Function struct {
 	doc      *Document
 	regs     regTable
 	blockIDs numberTable
-	tables   [][]int32 // jump tables, as block numbers
-	tail     string    // what follows the last instruction of the body
+	tables   map[int32][]int32 // the block numbers in each jump table
+	tail     string            // what follows the last instruction of the body
 
 	// An edited function shares the operands of the one that it was made from.
 	inherited, operands []Operand

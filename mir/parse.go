@@ -118,18 +118,24 @@ func (f *Function) reserveListedNumbers(table *numberTable) (first int32) {
 }
 
 func (f *Function) readJumpTables() {
-	_, tables, found := strings.Cut(f.doc.section(keyJumpTable), "blocks:")
+	_, tables, found := strings.Cut(f.doc.section(keyJumpTable), "id:")
 	if !found {
 		return
 	}
-	for table := range strings.SplitSeq(tables, "blocks:") {
-		var targets []int32
+	f.tables = map[int32][]int32{}
+	for table := range strings.SplitSeq(tables, "id:") {
+		id := tableID(table)
 		for _, ref := range strings.Split(table, "%bb.")[1:] {
 			number, _ := leadingNumber(ref)
-			targets = append(targets, number)
+			f.tables[id] = append(f.tables[id], number)
 		}
-		f.tables = append(f.tables, targets)
 	}
+}
+
+// tableID takes the text after a jump table's "id:".
+func tableID(text string) int32 {
+	id, _ := leadingNumber(strings.TrimLeft(text, " \t"))
+	return id
 }
 
 func (a *assembler) readBody() error {

@@ -23,6 +23,14 @@ func word(s string) string {
 	return s[:i]
 }
 
+// blockRefLength measures what s starts with of a reference such as %bb.3.for.body.
+func blockRefLength(s string) (n int) {
+	for n < len(s) && (isWordByte[s[n]] || s[n] == '.') {
+		n++
+	}
+	return n
+}
+
 func skipBlanks(s string, i int) int {
 	for i < len(s) && (s[i] == ' ' || s[i] == '\t') {
 		i++

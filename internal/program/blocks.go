@@ -37,29 +37,14 @@ func (p *Program) orderBlocks() error {
 
 func (p *Program) findRigidBlocks() {
 	f := p.Func
-	inTable := make([]bool, len(f.Blocks))
-	for _, table := range f.JumpTables() {
-		for _, number := range table {
-			if id, ok := f.BlockNumbered(number); ok {
-				inTable[id] = true
-			}
-		}
-	}
+	p.JumpTables = f.OwnJumpTables()
 	for b := range p.Blocks {
 		block := &p.Blocks[b]
-		indirect := 0
-		for _, pred := range p.Graph.Preds(block.ID) {
-			if f.Blocks[pred].JumpsIndirectly() {
-				indirect++
-			}
-		}
-		byAddress := f.Blocks[block.ID].IsReachedByAddress()
-		// A table entry can be redirected only if a single block jumps through it.
-		sharedEntry := indirect > 1 || indirect == 1 && (!inTable[block.ID] || byAddress)
 		block.Rigid = slices.ContainsFunc(block.Preds, func(e int32) bool {
 			from := p.Blocks[p.Edges[e].From].ID
 			if f.Blocks[from].JumpsIndirectly() {
-				return b == 0 || sharedEntry && len(block.Preds) > 1
+				_, redirectable := p.JumpTables[from]
+				return b == 0 || !redirectable && len(block.Preds) > 1 && len(f.Blocks[from].Succs) > 1
 			}
 			_, early := f.EarlyExit(from, block.ID)
 			return b == 0 || early || !f.LeavesAtEnd(from, block.ID)

@@ -27,6 +27,8 @@ type Program struct {
 	Values []ValueInfo
 	Shapes []Shape
 
+	// JumpTables holds the tables whose entries can be redirected, by the block that jumps through them.
+	JumpTables map[mir.BlockID]int32
 	// Transfers counts the slots through which Put and Get ops pass phi inputs.
 	Transfers int32
 	// HasFixedTiles says that the function also uses physical tile registers.

@@ -42,14 +42,14 @@ const (
 
 func (w *rewriter) planFlow() {
 	w.parts, w.partsUsed, w.splits = map[plan.Node][]int32{}, map[plan.Node]int{}, map[[2]mir.BlockID]split{}
-	tables := map[int32]int32{}
+	tables := map[mir.TableEntry]int32{}
 	for n, steps := range w.Code {
 		if edge := w.EdgeOf(plan.Node(n)); edge != nil && len(steps) > 0 && len(w.Blocks[edge.From].Succs) > 1 {
 			from, to := w.Blocks[edge.From].ID, w.Blocks[edge.To].ID
 			s := split{int32(n - len(w.Blocks)), w.edit.NewBlockNumber()}
 			w.splits[[2]mir.BlockID{from, to}], w.splitOrder = s, append(w.splitOrder, s.edge)
 			if w.Func.Blocks[from].JumpsIndirectly() {
-				tables[w.Func.Blocks[to].Number] = s.number
+				tables[mir.TableEntry{Table: w.JumpTables[from], Target: w.Func.Blocks[to].Number}] = s.number
 			}
 		}
 		for i := range steps {
