@@ -20,6 +20,10 @@ type Options struct {
 	NoCheck bool
 	// StopAfter gives the function as it stands after a pass. Such a result cannot be checked.
 	StopAfter Pass
+	// Explain gives each Result a Report.
+	Explain bool
+	// FailOn makes some overhead an [*OverheadError]. The results, with their reports, are returned beside it.
+	FailOn Overhead
 	// FileName is what messages call the input of Run.
 	FileName string
 }
@@ -99,6 +103,9 @@ func (o *Options) validate() error {
 		if cost < 0 || cost > dearest || math.IsNaN(cost) {
 			return fmt.Errorf("tilecfg: a cost is %v; each must be from 0 to %g", cost, dearest)
 		}
+	}
+	if o.FailOn&^allOverhead != 0 {
+		return fmt.Errorf("tilecfg: there is no overhead %#x", uint8(o.FailOn))
 	}
 	if o.Strategy > Area || o.StopAfter > RegAlloc {
 		return fmt.Errorf("tilecfg: there is no strategy %d or no pass %d", o.Strategy, o.StopAfter)

@@ -5,8 +5,11 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"slices"
 	"strings"
+	"sync"
 
+	"github.com/tilecfg/tilecfg/internal/locate"
 	"github.com/tilecfg/tilecfg/mir"
 )
 
@@ -17,71 +20,98 @@ func Run(w io.Writer, r io.Reader, options Options) ([]*Result, error) {
 	if err := options.validate(); err != nil {
 		return nil, err
 	}
-	if w == nil || r == nil {
-		return nil, errors.New("tilecfg: Run needs a reader and a writer")
-	}
-	docs, err := mir.Read(cmp.Or(options.FileName, "<input>"), r)
+	file, err := readFile(w, r, options.FileName)
 	if err != nil {
 		return nil, err
 	}
-	outcomes := make([]outcome, len(docs))
-	err = inParallel(len(docs), func(i int) error {
-		outcomes[i] = allocateDocument(&docs[i], options)
-		return outcomes[i].err
+	// Overhead is refused only at the end, so that every function has its result.
+	failOn := options.FailOn
+	options.Explain, options.FailOn = options.Explain || failOn != 0, 0
+	index := sync.OnceValue(func() *locate.Index { return locate.New(file.name, file.docs) })
+	results, err := file.change(func(f *mir.Function) (*Result, error) {
+		result, err := Allocate(f, options)
+		if err == nil && result.Report != nil {
+			result.locate(index())
+		}
+		return result, err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return writeOutcomes(w, docs, outcomes)
+	var refusals []error
+	for _, result := range results {
+		refusals = append(refusals, result.refusals(failOn)...)
+	}
+	if refusals != nil {
+		return results, errors.Join(refusals...)
+	}
+	return results, file.writeTo(w)
 }
 
-// outcome is what has become of a document.
-type outcome struct {
-	result *Result // nil if the document is unchanged
-	// A small function is printed at once, which takes less memory than to keep it. A large one is not copied.
+// mirFile is a file on its way from a reader to a writer.
+type mirFile struct {
+	name    string
+	docs    []mir.Document
+	changes []change // by document
+}
+
+// change is what has become of a document; the zero change is none.
+// A small function is printed at once, which takes less memory than to keep it. A large one is not copied.
+type change struct {
 	text string
 	f    *mir.Function
-	err  error
 }
 
-func allocateDocument(doc *mir.Document, options Options) outcome {
+func readFile(w io.Writer, r io.Reader, name string) (file mirFile, err error) {
+	if w == nil || r == nil {
+		return file, errors.New("tilecfg: the reader or the writer is nil")
+	}
+	file.name = cmp.Or(name, "<input>")
+	file.docs, err = mir.Read(file.name, r)
+	file.changes = make([]change, len(file.docs))
+	return file, err
+}
+
+// change runs a pass on each function that may have tiles, and returns the results that have a new function.
+func (m *mirFile) change(pass func(*mir.Function) (*Result, error)) ([]*Result, error) {
 	const large = 1 << 20
-	if !doc.MayUseTiles() {
-		return outcome{}
-	}
-	f, err := doc.Parse()
-	if err != nil {
-		return outcome{err: err}
-	}
-	result, err := Allocate(f, options)
-	if err != nil || result.Func == f {
-		return outcome{err: err}
-	}
-	o := outcome{result: result, f: result.Func}
-	if size := len(doc.Text()); size < large {
-		var text strings.Builder
-		text.Grow(size + size/4)
-		_, o.err = o.f.WriteTo(&text)
-		o.text, o.f = text.String(), nil
-	}
-	result.Func = nil
-	return o
+	results := make([]*Result, len(m.docs))
+	err := inParallel(len(m.docs), func(i int) error {
+		if !m.docs[i].MayUseTiles() {
+			return nil
+		}
+		f, err := m.docs[i].Parse()
+		if err != nil {
+			return err
+		}
+		result, err := pass(f)
+		if err != nil || result.Func == f {
+			return err
+		}
+		results[i], m.changes[i].f = result, result.Func
+		if result.Report != nil {
+			return nil
+		}
+		if size := len(m.docs[i].Text()); size < large {
+			var text strings.Builder
+			text.Grow(size + size/4)
+			_, err = result.Func.WriteTo(&text)
+			m.changes[i] = change{text: text.String()}
+		}
+		result.Func = nil
+		return err
+	})
+	return slices.DeleteFunc(results, func(r *Result) bool { return r == nil }), err
 }
 
-func writeOutcomes(w io.Writer, docs []mir.Document, outcomes []outcome) ([]*Result, error) {
-	var results []*Result
+func (m *mirFile) writeTo(w io.Writer) error {
 	out := bufio.NewWriterSize(w, 1<<16) // keeps the first error for Flush
-	for i, o := range outcomes {
-		switch {
-		case o.result == nil:
-			_, _ = out.WriteString(docs[i].Text())
-			continue
-		case o.f != nil:
-			_, _ = o.f.WriteTo(out)
-		default:
-			_, _ = out.WriteString(o.text)
+	for i, c := range m.changes {
+		if c.f != nil {
+			_, _ = c.f.WriteTo(out)
+		} else {
+			_, _ = out.WriteString(cmp.Or(c.text, m.docs[i].Text()))
 		}
-		results = append(results, o.result)
 	}
-	return results, out.Flush()
+	return out.Flush()
 }

@@ -2,6 +2,7 @@
 //
 // [Run] does the whole job on MIR text, and [Allocate] on one function, which
 // package mir can read or build. Both prove their result with package check.
+// [Options.Explain] adds a [Report] of each config and spill, with its reason.
 // To run the passes one by one, start with [Analyze] and end with [Apply].
 //
 // There is no global state: any number of calls may run at once.
@@ -21,7 +22,8 @@ import (
 	"github.com/tilecfg/tilecfg/regalloc"
 )
 
-// Plan holds what the passes have decided about a function so far. Pass it on; its fields are not part of the API.
+// Plan holds what the passes have decided about a function so far. It is opaque: pass it from
+// [Analyze] through the passes to [Apply]. Its fields and methods are not part of the API, and change without notice.
 type Plan = plan.Plan
 
 // passes lists what each strategy runs between Analyze and Apply.
@@ -101,11 +103,20 @@ func Analyze(f *mir.Function, options Options) (*Plan, error) {
 
 // Apply carries out a complete plan, with tileconfig writing the configs, and checks the result.
 func Apply(p *Plan, options Options) (*Result, error) {
+	if err := options.validate(); err != nil {
+		return nil, err
+	}
 	form := map[Pass]rewrite.Form{FastPreConfig: rewrite.VirtualTiles, RegAlloc: rewrite.Pseudos}[options.StopAfter]
 	if p != nil && form == rewrite.VirtualTiles && p.Entry != nil {
 		return nil, errors.New("tilecfg: only a plan of the fast strategy can stop after fastpreconfig")
 	}
-	rewritten, err := rewrite.Apply(p, form, nil)
+	var placed map[*plan.Step]mir.Position
+	var observe rewrite.Observer
+	if options.Explain || options.FailOn != 0 {
+		placed = map[*plan.Step]mir.Position{}
+		observe = func(_ plan.Node, step *plan.Step, at mir.Position) { placed[step] = at }
+	}
+	rewritten, err := rewrite.Apply(p, form, observe)
 	if errors.Is(err, plan.ErrOrder) {
 		return nil, err
 	}
@@ -115,7 +126,11 @@ func Apply(p *Plan, options Options) (*Result, error) {
 	if err != nil {
 		return nil, &BugError{Function: p.Func.Name, Err: err}
 	}
-	return &Result{Name: p.Func.Name, Func: rewritten.Func, Stats: countStats(p, rewritten), Warnings: p.Warnings}, nil
+	result := &Result{Name: p.Func.Name, Func: rewritten.Func, Stats: countStats(p, rewritten), Warnings: p.Warnings}
+	if observe != nil {
+		result.Report = describe(p, rewritten.Func, placed)
+	}
+	return result, errors.Join(result.refusals(options.FailOn)...)
 }
 
 // Error is a located fault in the input.

@@ -12,6 +12,7 @@ import (
 // allocator holds the flags and the results of the commands that allocate.
 type allocator struct {
 	options tilecfg.Options
+	reports reports
 	results []*tilecfg.Result
 }
 
@@ -26,7 +27,8 @@ func (a *allocator) addFlags(cmd *cobra.Command) {
 
 // allocate runs the library and prints its warnings.
 func (a *allocator) allocate(w io.Writer, name string, r io.Reader) (err error) {
-	a.options.FileName = name
+	a.options.FileName, a.options.FailOn = name, a.reports.failOn
+	a.options.Explain = a.options.Explain || a.reports.wanted()
 	a.results, err = tilecfg.Run(w, r, a.options)
 	for _, result := range a.results {
 		for _, warning := range result.Warnings {

@@ -23,10 +23,11 @@ tilecfg's allocator, and llc again. The extension of OUT chooses the result:
 		Example: `  tilecfg compile kernel.c -o kernel.o
   tilecfg compile kernel.c -o kernel.s -O3 -- -march=sapphirerapids -DBLOCK=32
   tilecfg compile kernel.c -o kernel.o --volatile --strategy area`,
-		ValidArgsFunction: filesEndingIn("c", "cpp", "cc", "cxx", "ll"),
+		ValidArgsFunction: filesEndingIn(sourceExtensions()...),
 	}
 	out := cmd.Flags().StringP("output", "o", "", "write to `OUT`, which is replaced only on success")
 	c.addFlags(cmd)
+	c.reports.addFlags(cmd)
 	cmd.Args = func(cmd *cobra.Command, args []string) (err error) {
 		if len(c.takeClangFlags(cmd, args)) != 1 {
 			return errors.New("name one file to compile; flags for clang go after --")
@@ -38,10 +39,15 @@ tilecfg's allocator, and llc again. The extension of OUT chooses the result:
 		return err
 	}
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
-		return writeTo(*out, func(w io.Writer) error { return c.compile(cmd, w, args[0]) })
+		return writeTo(*out, func(w io.Writer) error {
+			err := c.compile(cmd, w, args[0])
+			return c.reports.write(c.results, err)
+		})
 	})
 	return cmd
 }
+
+func sourceExtensions() []string { return []string{"c", "cpp", "cc", "cxx", "ll"} }
 
 // compiler holds the flags of the commands that run clang and llc.
 type compiler struct {

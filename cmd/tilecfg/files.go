@@ -40,10 +40,18 @@ func inputPath(args []string) string {
 	return args[0]
 }
 
+// nameOf returns what messages call an input.
+func nameOf(path string) string {
+	if path == standardStream {
+		return "<stdin>"
+	}
+	return path
+}
+
 // readFrom opens an input for read, which also gets the name for messages.
 func readFrom(path string, read func(name string, r io.Reader) error) error {
 	if path == standardStream {
-		return read("<stdin>", os.Stdin)
+		return read(nameOf(path), os.Stdin)
 	}
 	file, err := os.Open(path)
 	if err != nil {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"io"
+
 	"github.com/spf13/cobra"
 
 	"github.com/tilecfg/tilecfg"
@@ -30,10 +32,16 @@ one dash. The exit status is 0, 1 for bad input, or 2 for bad usage.`,
 	}
 	out := addOutputFlag(cmd)
 	a.addFlags(cmd)
+	a.reports.addFlags(cmd)
 	(&choice{
 		name: "stop-after", usage: "print the MIR after `PASS`: fastpreconfig, regalloc or tileconfig",
 		names: []string{"fastpreconfig", "regalloc", "tileconfig"}, set: parsedInto(&a.options.StopAfter, tilecfg.ParsePass),
 	}).addTo(cmd)
-	cmd.RunE = action(func(_ *cobra.Command, args []string) error { return filter(inputPath(args), *out, a.allocate) })
+	cmd.RunE = action(func(_ *cobra.Command, args []string) error {
+		return filter(inputPath(args), *out, func(w io.Writer, name string, r io.Reader) error {
+			err := a.allocate(w, name, r)
+			return a.reports.write(a.results, err)
+		})
+	})
 	return cmd
 }

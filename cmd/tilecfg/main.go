@@ -54,7 +54,7 @@ func newRootCommand() *cobra.Command {
 		}
 	}
 	root.Flags().Bool("version", false, "print the version") // cobra's own would take -v too
-	root.AddCommand(newCompileCommand(), newCheckCommand(), newLowerCommand(), newConfigCommand())
+	root.AddCommand(newCompileCommand(), newExplainCommand(), newCheckCommand(), newLowerCommand(), newConfigCommand())
 	return root
 }
 

@@ -82,10 +82,7 @@ func WriteTiles(w io.Writer, config palette.Config) error {
 		_, err := io.WriteString(w, "palette 0: the tiles are released\n")
 		return err
 	}
-	if _, err := fmt.Fprintf(w, "palette %d, start row %d\n", config.Palette, config.StartRow); err != nil {
-		return err
-	}
-	t := newTable(w, "tile", "rows", "bytes per row", "")
+	t := table{{"tile", "rows", "bytes per row", ""}}
 	for tile, shape := range config.Shapes {
 		note := ""
 		if shape == (palette.Shape{}) {
@@ -93,7 +90,8 @@ func WriteTiles(w io.Writer, config palette.Config) error {
 		} else if !shape.Usable() {
 			note = "not a multiple of 4 bytes: only tilezero accepts it"
 		}
-		t.add(registerName(tile), fmt.Sprint(shape.Rows), fmt.Sprint(shape.Colsb), note)
+		t = append(t, []string{registerName(tile), fmt.Sprint(shape.Rows), fmt.Sprint(shape.Colsb), note})
 	}
-	return t.flush()
+	_, err := fmt.Fprintf(w, "palette %d, start row %d\n%v", config.Palette, config.StartRow, t)
+	return err
 }

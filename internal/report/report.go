@@ -1,9 +1,8 @@
 // Package report presents allocations and tile configs: as terminal charts, web pages, LLVM remarks and tables.
+// The results that it is given must have been made with tilecfg.Options.Explain.
 package report
 
 import (
-	"bufio"
-	"io"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -13,42 +12,35 @@ import (
 
 func registerName(r int) string { return "tmm" + strconv.Itoa(r) }
 
-// pad fills text with blanks up to a width.
+// pad makes text safe for a terminal, and fills it with blanks up to a width.
 func pad(text string, width int) string {
-	return text + strings.Repeat(" ", max(width-utf8.RuneCountInString(text), 0))
+	return source.Printable(text) + strings.Repeat(" ", max(width-utf8.RuneCountInString(text), 0))
 }
 
-// widestColumn keeps one long name from widening every row.
-const widestColumn = 48
-
-// table aligns columns of text that may come from the input.
-type table struct {
-	w      io.Writer
-	rows   [][]string
-	widths []int
+// widen returns the width of a column that also holds text. One very long name does not widen every row.
+func widen(width int, text string) int {
+	const widest = 48
+	return max(width, min(utf8.RuneCountInString(text), widest))
 }
 
-func newTable(w io.Writer, headings ...string) *table {
-	t := &table{w: w, widths: make([]int, len(headings))}
-	t.add(headings...)
-	return t
-}
+// table is a row of headings, and rows of as many cells.
+type table [][]string
 
-func (t *table) add(cells ...string) {
-	for i := range cells {
-		cells[i] = source.Printable(cells[i])
-		t.widths[i] = max(t.widths[i], min(utf8.RuneCountInString(cells[i]), widestColumn))
-	}
-	t.rows = append(t.rows, cells)
-}
-
-func (t *table) flush() error {
-	out := bufio.NewWriter(t.w) // keeps the first error for Flush
-	for _, row := range t.rows {
-		for i := range row {
-			row[i] = pad(row[i], t.widths[i])
+// String aligns the columns.
+func (t table) String() string {
+	widths := make([]int, len(t[0]))
+	for _, row := range t {
+		for i, text := range row {
+			widths[i] = widen(widths[i], text)
 		}
-		_, _ = out.WriteString(strings.TrimRight(strings.Join(row, "  "), " ") + "\n")
 	}
-	return out.Flush()
+	var lines strings.Builder
+	for _, row := range t {
+		line := ""
+		for i, text := range row {
+			line += pad(text, widths[i]) + "  "
+		}
+		lines.WriteString(strings.TrimRight(line, " ") + "\n")
+	}
+	return lines.String()
 }

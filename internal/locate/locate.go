@@ -1,0 +1,111 @@
+// Package locate finds the lines of instructions: in their MIR file, and in the source that its debug information names.
+package locate
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tilecfg/tilecfg/mir"
+)
+
+// Location is a place in a file. Line and Column count from 1, and are 0 if unknown.
+type Location struct {
+	File         string
+	Line, Column int
+}
+
+// Index answers in about constant time, after one pass over the file. It is safe for concurrent use.
+type Index struct {
+	name       string
+	lineStarts []int32
+	metadata   map[string]string // of the IR module, by "!N"
+}
+
+// New indexes all the documents of a file.
+func New(name string, docs []mir.Document) *Index {
+	x := &Index{name: name, metadata: map[string]string{}}
+	offset := int32(0)
+	for i := range docs {
+		for line := range strings.Lines(docs[i].Text()) {
+			x.lineStarts, offset = append(x.lineStarts, offset), offset+int32(len(line))
+			if line = strings.TrimLeft(line, " "); !docs[i].IsFunction() && strings.HasPrefix(line, "!") {
+				if id, node, ok := strings.Cut(line, " = "); ok {
+					x.metadata[id] = node
+				}
+			}
+		}
+	}
+	return x
+}
+
+// MIR returns where an instruction stands in the file.
+func (x *Index) MIR(in *mir.Instr) Location {
+	line, _ := slices.BinarySearch(x.lineStarts, int32(in.Offset())+1)
+	return Location{x.name, line, in.Offset() - int(x.lineStarts[line-1]) + 1}
+}
+
+// Source returns the debug location of an instruction, if it has one with a line.
+func (x *Index) Source(in *mir.Instr) (Location, bool) {
+	_, node, ok := strings.Cut(in.String(), "debug-location ")
+	if !ok {
+		return Location{}, false
+	}
+	if !strings.HasPrefix(node, "!DILocation(") {
+		node = x.metadata[leadingValue(node)]
+	}
+	line, _ := strconv.Atoi(field(node, "line"))
+	column, _ := strconv.Atoi(field(node, "column"))
+	file := field(x.metadata[field(x.metadata[field(node, "scope")], "file")], "filename")
+	if line <= 0 || file == "" {
+		return Location{}, false
+	}
+	return Location{unescape(file), line, max(column, 0)}, true
+}
+
+// field returns a field of a node such as !DILocation(line: 3, scope: !7), or "". It skips strings and inner nodes.
+func field(node, name string) string {
+	depth, quoted := 0, false
+	for i := range len(node) {
+		switch c := node[i]; {
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == ')':
+			if depth--; depth == 0 {
+				return ""
+			}
+		case c == '(' || c == ',':
+			if c == '(' {
+				depth++
+			}
+			if value, ok := strings.CutPrefix(strings.TrimLeft(node[i+1:], " "), name+":"); ok && depth == 1 {
+				return leadingValue(strings.TrimLeft(value, " "))
+			}
+		}
+	}
+	return ""
+}
+
+// leadingValue returns the number or reference that starts a text, or the content of its string.
+func leadingValue(text string) string {
+	ends := ", )"
+	if content, ok := strings.CutPrefix(text, `"`); ok {
+		text, ends = content, `"`
+	}
+	if end := strings.IndexAny(text, ends); end >= 0 {
+		return text[:end]
+	}
+	return text
+}
+
+// unescape undoes LLVM's escapes, \\ and \XX.
+func unescape(text string) string {
+	if !strings.Contains(text, `\`) {
+		return text
+	}
+	if plain, err := strconv.Unquote(`"` + strings.NewReplacer(`\\`, `\\`, `\`, `\x`).Replace(text) + `"`); err == nil {
+		return plain
+	}
+	return text
+}
