@@ -94,7 +94,7 @@ func (c *candidate) arrive(r plan.Reg, freq float64, stored bool) {
 }
 
 func (a *global) addCandidate(v program.Value) {
-	distance, _ := a.NextRead(v, a.block, a.pos)
+	distance, _ := a.NextUse(v, a.block, a.pos)
 	a.candidates = append(a.candidates, candidate{value: v, distance: distance, stored: a.Values[v].Block != a.block})
 }
 
@@ -117,17 +117,17 @@ func (a *global) candidateFor(v program.Value, phis int) *candidate {
 // Then it costs no more to reload it on the edges that lack it than to reload it at the use.
 func (a *global) isNeededSoon(c candidate) bool {
 	const lookahead = 32
-	_, read := a.NextRead(c.value, a.block, a.pos)
-	for b := a.block; read >= a.pos && b < min(a.block+lookahead, int32(len(a.Blocks))); b++ {
+	_, read := a.NextUse(c.value, a.block, a.pos)
+	for b := a.block; read.At >= a.pos && b < min(a.block+lookahead, int32(len(a.Blocks))); b++ {
 		block := &a.Blocks[b]
 		likely := 2*block.Freq >= a.freq
-		for op := block.FirstOp; likely && op < block.EndOp && a.OpPos(op) < read; op++ {
+		for op := block.FirstOp; likely && op < block.EndOp && a.OpPos(op) < read.At; op++ {
 			if a.Ops[op].Kind == program.Wipe || op > block.FirstOp+4*lookahead {
 				return false
 			}
 		}
-		if read <= block.End {
-			return likely && read < block.End
+		if read.Block == b {
+			return likely && read.Phi == none
 		}
 	}
 	return false

@@ -317,14 +317,14 @@ func (a *global) choose(v program.Value, free plan.RegSet) plan.Reg {
 func (a *global) evictionGain(r plan.Reg) float64 {
 	const almostFree, pinnedDiscount = 1.0 / 64, 1e-12
 	v := a.regs.Values[r]
-	distance, read := a.NextRead(v, a.block, a.pos)
+	distance, read := a.NextUse(v, a.block, a.pos)
 	cost := a.Costs.Load
 	switch {
 	case a.NeedsNoSlot(v):
-		if a.unread.Has(r) && read <= a.Blocks[a.block].End {
+		if a.unread.Has(r) && read.Block == a.block && read.At >= a.pos {
 			cost = almostFree
 		}
-	case a.group(v).place == inMemory && read == a.Blocks[a.block].End:
+	case a.group(v).place == inMemory && read.Phi != none:
 		cost = almostFree // it is on its way to a phi in memory
 	case !a.regs.Stored.Has(r) && a.InLoop(a.Values[v].Block, a.Blocks[a.block].Loop):
 		cost += a.Costs.Store

@@ -109,7 +109,7 @@ func (a *global) rank(l int32) {
 		if a.group(v).lastEvicted >= start {
 			grade += 4
 		}
-		if distance, _ := a.NextRead(v, header, start); distance >= program.Far {
+		if distance, _ := a.NextUse(v, header, start); distance >= program.Far {
 			grade += 2
 		}
 		if a.Values[v].Block != header {

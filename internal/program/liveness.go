@@ -2,7 +2,6 @@ package program
 
 import (
 	"math/bits"
-	"sort"
 )
 
 const (
@@ -30,47 +29,21 @@ func (p *Program) IsLiveIn(v Value, b int32) bool {
 	return p.Values[v].Block != b && p.IsLive(v, p.Blocks[b].Start)
 }
 
-// Far is the distance that NextRead adds for each loop that must end before the read.
-const Far = 1 << 24
-
-// NextRead estimates how many positions lie between a point of a block and the next read of a value.
-func (p *Program) NextRead(v Value, b int32, at Pos) (distance int, read Pos) {
-	info := &p.Values[v]
-	reads := info.Reads
-	after := func(pos Pos) int { return sort.Search(len(reads), func(i int) bool { return reads[i] >= pos }) }
-	next := after(at)
-	for loop := p.Blocks[b].Loop; loop != None; loop = p.Loops[loop].Parent {
-		start, end := p.Blocks[p.Loops[loop].First].Start, p.Blocks[p.Loops[loop].End-1].End
-		if next < len(reads) && reads[next] <= end {
-			break
-		}
-		if next > 0 && reads[next-1] >= start && !p.InLoop(info.Block, loop) {
-			read = reads[after(start)]
-			return distance + int(end-at+read-start), read
-		}
-		distance += Far
-	}
-	if next == len(reads) {
-		return distance + Far, at
-	}
-	return distance + int(reads[next]-at), reads[next]
-}
-
 // eachRead visits the reads of all values but zeros, in order.
-func (p *Program) eachRead(visit func(v Value, b int32, at Pos)) {
+func (p *Program) eachRead(visit func(v Value, read Use)) {
 	for b := range int32(len(p.Blocks)) {
 		block := &p.Blocks[b]
 		for op := block.FirstOp; op < block.EndOp; op++ {
 			for _, v := range p.Ops[op].Uses[:p.Ops[op].UseCount] {
 				if p.Values[v].Kind != Zero {
-					visit(v, b, block.Start+2+2*Pos(op-block.FirstOp))
+					visit(v, Use{block.Start + 2 + 2*Pos(op-block.FirstOp), b, None})
 				}
 			}
 		}
 		for _, e := range block.Succs {
 			for _, phi := range p.Blocks[p.Edges[e].To].Phis {
 				if v := phi.Inputs[p.Edges[e].Slot]; p.Values[v].Kind != Zero {
-					visit(v, b, block.End)
+					visit(v, Use{block.End, b, phi.Def})
 				}
 			}
 		}
@@ -87,14 +60,14 @@ func (p *Program) DefPos(v Value) Pos {
 
 func (p *Program) findLiveRanges() error {
 	starts := make([]int32, len(p.Values)+1)
-	p.eachRead(func(v Value, _ int32, _ Pos) { starts[v+1]++ })
+	p.eachRead(func(v Value, _ Use) { starts[v+1]++ })
 	for v := range p.Values {
 		starts[v+1] += starts[v]
 	}
-	reads, readBlocks := make([]Pos, starts[len(p.Values)]), make([]int32, starts[len(p.Values)])
-	p.eachRead(func(v Value, b int32, at Pos) {
+	reads := make([]Use, starts[len(p.Values)])
+	p.eachRead(func(v Value, read Use) {
 		next := starts[v] + int32(len(p.Values[v].Reads))
-		reads[next], readBlocks[next], p.Values[v].Reads = at, b, reads[starts[v]:next+1]
+		reads[next], p.Values[v].Reads = read, reads[starts[v]:next+1]
 	})
 	w := liveWalker{
 		Program: p, touched: make([]uint64, len(p.Blocks)/64+1), until: make([]Pos, len(p.Blocks)),
@@ -102,7 +75,7 @@ func (p *Program) findLiveRanges() error {
 	}
 	for v := range Value(len(p.Values)) {
 		if info := &p.Values[v]; info.Kind != Zero && (info.Op != None || len(info.Reads) > 0) {
-			if w.walk(v, readBlocks[starts[v]:starts[v+1]]); w.pairs > MaxLivePairs {
+			if w.walk(v); w.pairs > MaxLivePairs {
 				return p.Func.BlockErrorf(0, "tiles are live in more than %d pairs of tile and block; split the function", MaxLivePairs)
 			}
 		}
@@ -122,7 +95,7 @@ type liveWalker struct {
 	pairs     int
 }
 
-func (w *liveWalker) walk(v Value, readBlocks []int32) {
+func (w *liveWalker) walk(v Value) {
 	info := &w.Values[v]
 	home, last := info.Block, info.Block
 	extend := func(b int32, until Pos) {
@@ -136,9 +109,9 @@ func (w *liveWalker) walk(v Value, readBlocks []int32) {
 		w.until[b] = max(w.until[b], until)
 	}
 	extend(home, w.DefPos(v)+1)
-	for i, b := range readBlocks {
-		w.mentioned[w.Blocks[b].Loop+1] = v + 1
-		extend(b, info.Reads[i]+1)
+	for _, read := range info.Reads {
+		w.mentioned[w.Blocks[read.Block].Loop+1] = v + 1
+		extend(read.Block, read.At+1)
 	}
 	for len(w.work) > 0 {
 		block := &w.Blocks[w.work[len(w.work)-1]]

@@ -103,11 +103,11 @@ func (p *Program) findRepeatableLoads() {
 		}
 	}
 	m.always = slices.Clone(m.repeatable)
-	p.eachRead(func(v Value, b int32, at Pos) {
-		if block := &p.Blocks[b]; at == block.End {
-			m.always[v] = m.always[v] && p.CanRepeatAfter(v, b)
+	p.eachRead(func(v Value, read Use) {
+		if block := &p.Blocks[read.Block]; read.Phi != None {
+			m.always[v] = m.always[v] && p.CanRepeatAfter(v, read.Block)
 		} else {
-			m.always[v] = m.always[v] && p.CanRepeatBefore(v, block.FirstOp+int32(at-block.Start-2)/2)
+			m.always[v] = m.always[v] && p.CanRepeatBefore(v, block.FirstOp+int32(read.At-block.Start-2)/2)
 		}
 	})
 }

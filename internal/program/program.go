@@ -35,8 +35,9 @@ type Program struct {
 	HasFixedTiles bool
 	Warnings      []*mir.Error
 
-	dims   []DimInfo
-	memory *memoryVersions
+	dims        []DimInfo
+	phiDistance []int // by phi: from its definition to the next op that reads it
+	memory      *memoryVersions
 }
 
 // Pos orders the points of a program. An op reads at an even position and writes at the next.
@@ -129,7 +130,14 @@ type ValueInfo struct {
 	// Group is shared by values that flow into each other and are never live together. They have one spill slot.
 	Group  Value
 	Ranges []Range
-	Reads  []Pos // ascending
+	Reads  []Use // in order
+}
+
+// Use is a read of a value by an op or a phi.
+type Use struct {
+	At    Pos
+	Block int32
+	Phi   Value // None for an op
 }
 
 // Range is the positions from From up to, but not including, To.
@@ -186,5 +194,6 @@ func New(f *mir.Function, allowBadShapes bool) (*Program, error) {
 		return nil, err
 	}
 	p.groupValues()
+	p.measurePhis()
 	return p, nil
 }
