@@ -56,7 +56,9 @@ type claims struct {
 	lastShapes [palette.Tiles]goal
 
 	equations []equation
-	writes    [][]int32 // by block: the instructions that may write memory; filled in on demand
+	writes    [][]int32  // by block: the instructions that may write memory; filled in on demand
+	lastWrite []int32    // by rank: the last block so far that has any
+	shortcuts []shortcut // by rank
 }
 
 func (c *checker) prove() {
@@ -89,6 +91,9 @@ func (c *checker) drain() {
 			open = c.followMemory(&g)
 		default:
 			open = c.followConfig(&g)
+		}
+		if open && (g.kind == inSlot || g.kind == inMemory) {
+			c.skipAhead(&g)
 		}
 		if open && c.seen.add(&g.claim, g.at.Block) {
 			c.leaveBlock(&g)

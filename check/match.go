@@ -11,6 +11,7 @@ import (
 // block of its number, continued after each guard in a new one. An edge may get new blocks too.
 type matching struct {
 	blocks []outBlock
+	order  []mir.BlockID // in which they were matched: each loop together
 	phys   *x86.PhysRegs // of the input
 
 	at    mir.Position // in the output
@@ -25,6 +26,7 @@ type matching struct {
 
 type outBlock struct {
 	matched bool
+	rank    int32       // in order
 	owner   mir.BlockID // the input block that it is part of, or that its edge leaves
 	target  mir.BlockID // for the first block of an edge: the input block that it leads to
 
@@ -47,7 +49,13 @@ func (c *checker) match() {
 		}
 		c.blocks[head].owner = b
 	}
-	for _, b := range slices.Backward(c.in.Graph().Postorder()) {
+	nest, err := c.in.Graph().Nest()
+	if err != nil {
+		c.err = c.in.FunctionErrorf("%v; split the function", err)
+		return
+	}
+	c.order = make([]mir.BlockID, 0, len(c.blocks))
+	for _, b := range nest.Order {
 		if c.matchBlock(b); c.err != nil {
 			return
 		}
@@ -82,6 +90,7 @@ func (c *checker) begin(b mir.BlockID) {
 		c.fail(mir.Position{Block: b}, "starts a new block that is entered from two places")
 	}
 	block.matched, block.owner, block.firstEvent = true, c.next.Block, int32(len(c.events))
+	block.rank, c.order = int32(len(c.order)), append(c.order, b)
 	c.at, c.last, c.condition = mir.Position{Block: b}, noEvents, fact{}
 }
 

@@ -71,13 +71,47 @@ func (c *checker) shapeOf(v mir.Reg) [2]symbol {
 		return [2]symbol{symbol(someValid), symbol(someValid)}
 	}
 	from := c.tiles[v].shapeFrom
-	if c.tiles[from].kind == mir.Phi {
-		return [2]symbol{makeSymbol(phiShape, int32(from)), makeSymbol(phiShape, int32(from))}
-	}
-	if t := &c.tiles[from]; t.shape[0] == noSymbol {
+	if t := &c.tiles[from]; t.kind != mir.Phi && t.shape[0] == noSymbol {
 		t.shape = c.named(c.definition(from), 0)
 	}
 	return c.tiles[from].shape
+}
+
+// findPhiShapes gives a phi a symbol of its own, unless all the tiles that can flow into it have the same one.
+// That changes nothing that can be proved, but lets claims that are alike be followed once.
+func (c *checker) findPhiShapes() {
+	type flow struct{ to, next int32 }
+	flows, firstFlow := make([]flow, 1, 2*len(c.phis)+1), make(map[mir.Reg]int32, len(c.phis))
+	work := make([]mir.Reg, 0, 2*len(c.phis))
+	merge := func(phi mir.Reg, shape [2]symbol) {
+		t, own := &c.tiles[phi], makeSymbol(phiShape, int32(phi))
+		before := t.shape
+		for half, s := range shape {
+			if s.kind() == phiShape || s.kind() == someValid || t.shape[half] != noSymbol && t.shape[half] != s {
+				s = own
+			}
+			t.shape[half] = s
+		}
+		if t.shape != before {
+			work = append(work, phi)
+		}
+	}
+	for _, phi := range c.phis {
+		c.eachPhiInput(c.definition(phi), func(input mir.Operand) {
+			if v := c.valueOf(input); v == undefined || c.tiles[c.tiles[v].shapeFrom].kind != mir.Phi {
+				merge(phi, c.shapeOf(v))
+			} else {
+				from := c.tiles[v].shapeFrom
+				flows = append(flows, flow{int32(phi), firstFlow[from]})
+				firstFlow[from] = int32(len(flows) - 1)
+			}
+		})
+	}
+	for ; len(work) > 0; work = work[1:] {
+		for i := firstFlow[work[0]]; i != 0; i = flows[i].next {
+			merge(mir.Reg(flows[i].to), c.tiles[work[0]].shape)
+		}
+	}
 }
 
 // symbolDef returns where in the output a symbol gets its value, and whether a phi there gives it.

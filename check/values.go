@@ -15,7 +15,8 @@ const (
 
 // inputValues is what the input says about its tiles.
 type inputValues struct {
-	tiles []tile // by register
+	tiles []tile    // by register
+	phis  []mir.Reg // those that merge different values
 
 	inPhis, outPhis phiIndex
 }
@@ -48,7 +49,7 @@ func (c *checker) definition(v mir.Reg) *mir.Instr {
 
 func (c *checker) findValues() {
 	c.tiles = slices.Repeat([]tile{{value: unknown}}, c.in.NumRegs())
-	var phis, dots []mir.Reg
+	var dots []mir.Reg
 	var operands []mir.Operand
 	for _, b := range slices.Backward(c.in.Graph().Postorder()) {
 		instrs := c.in.Blocks[b].Instrs
@@ -68,13 +69,13 @@ func (c *checker) findValues() {
 				dots = append(dots, in.Def)
 			case mir.Phi:
 				if t.value, t.isZero = c.simplifyPhi(in); t.value == in.Def {
-					phis = append(phis, in.Def)
+					c.phis = append(c.phis, in.Def)
 				}
 			}
 			c.tiles[in.Def] = t
 		}
 	}
-	c.spreadUndefined(phis)
+	c.spreadUndefined()
 	for _, v := range dots {
 		if acc := c.valueOf(c.in.Operands(c.definition(v))[3]); !c.mayBeUndefined(acc) {
 			c.tiles[v].shapeFrom = c.tiles[acc].shapeFrom
@@ -109,9 +110,9 @@ func (c *checker) simplifyPhi(phi *mir.Instr) (value mir.Reg, isZero bool) {
 	return value, isZero
 }
 
-func (c *checker) spreadUndefined(phis []mir.Reg) {
+func (c *checker) spreadUndefined() {
 	var work []mir.Reg
-	for _, phi := range phis {
+	for _, phi := range c.phis {
 		c.eachPhiInput(c.definition(phi), func(input mir.Operand) {
 			if c.valueOf(input) == undefined {
 				work = append(work, phi)
@@ -122,7 +123,7 @@ func (c *checker) spreadUndefined(phis []mir.Reg) {
 		return
 	}
 	users := map[mir.Reg][]mir.Reg{}
-	for _, phi := range phis {
+	for _, phi := range c.phis {
 		c.eachPhiInput(c.definition(phi), func(input mir.Operand) { users[c.valueOf(input)] = append(users[c.valueOf(input)], phi) })
 	}
 	for ; len(work) > 0; work = work[1:] {

@@ -2,6 +2,8 @@
 // It serves both machine IR and LLVM IR, and never recurses.
 package graph
 
+import "sync"
+
 // Node is a dense node number. Node 0 is the entry.
 type Node = int32
 
@@ -24,6 +26,10 @@ type Graph struct {
 
 	idom             []Node
 	domFirst, domEnd []int32 // by node: its subtree's interval in the dominator tree
+
+	nestOnce  sync.Once
+	nest      *Nest
+	nestError error
 }
 
 // New analyses the graph of n > 0 nodes. Successors and predecessors keep the order of edges.

@@ -29,8 +29,13 @@ type Nest struct {
 	LoopOf []int32
 }
 
-// Nest finds the loops.
+// Nest returns the loops.
 func (g *Graph) Nest() (*Nest, error) {
+	g.nestOnce.Do(func() { g.nest, g.nestError = g.findLoops() })
+	return g.nest, g.nestError
+}
+
+func (g *Graph) findLoops() (*Nest, error) {
 	enclosing, isHeader, err := g.findHeaders()
 	if err != nil {
 		return nil, err

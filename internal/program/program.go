@@ -190,9 +190,7 @@ func New(f *mir.Function, allowBadShapes bool) (*Program, error) {
 	if err := p.checkFixedTiles(); err != nil {
 		return nil, err
 	}
-	if err := p.findLiveRanges(); err != nil {
-		return nil, err
-	}
+	p.findLiveRanges()
 	p.groupValues()
 	p.measurePhis()
 	return p, nil
