@@ -2,12 +2,14 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/tilecfg/tilecfg/internal/toolchain"
 )
@@ -28,6 +30,12 @@ tilecfg's allocator, and llc again. The extension of OUT chooses the result:
 	out := cmd.Flags().StringP("output", "o", "", "write to `OUT`, which is replaced only on success")
 	c.addFlags(cmd)
 	c.reports.addFlags(cmd)
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown {
+			return fmt.Errorf("%w; flags for clang go after --", err)
+		}
+		return err
+	})
 	cmd.Args = func(cmd *cobra.Command, args []string) (err error) {
 		if len(c.takeClangFlags(cmd, args)) != 1 {
 			return errors.New("name one file to compile; flags for clang go after --")

@@ -33,7 +33,8 @@ loop. FILE is MIR, or a .c, .cpp or .ll file, which is compiled as by compile.`,
 		ValidArgsFunction: filesEndingIn(append(sourceExtensions(), "mir")...),
 	}
 	c.addFlags(cmd)
-	page := cmd.Flags().String("html", "", "write a web page to `OUT` instead of the chart")
+	var page string
+	cmd.Flags().Var((*outputPath)(&page), "html", "write a web page to `OUT` instead of the chart")
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) (err error) {
 		path := inputPath(c.takeClangFlags(cmd, args))
 		if c.options.Explain = true; isSource(path) {
@@ -45,8 +46,8 @@ loop. FILE is MIR, or a .c, .cpp or .ll file, which is compiled as by compile.`,
 		if err != nil {
 			return err
 		}
-		if *page != "" {
-			return writeTo(*page, func(w io.Writer) error { return report.WritePage(w, filepath.Base(nameOf(path)), c.results) })
+		if page != "" {
+			return writeTo(page, func(w io.Writer) error { return report.WritePage(w, filepath.Base(nameOf(path)), c.results) })
 		}
 		return report.WriteChart(os.Stdout, c.results, isTerminal(os.Stdout) && wantsColour())
 	})

@@ -82,5 +82,20 @@ func filter(from, to string, convert func(w io.Writer, name string, r io.Reader)
 }
 
 func addOutputFlag(cmd *cobra.Command) *string {
-	return cmd.Flags().StringP("output", "o", standardStream, "write to `FILE`, which is replaced only on success")
+	path := standardStream
+	cmd.Flags().VarP((*outputPath)(&path), "output", "o", "write to `FILE`, which is replaced only on success")
+	return &path
+}
+
+// outputPath is a flag that names a file to write. An unset shell variable does not pass for the flag's absence.
+type outputPath string
+
+func (p *outputPath) String() string { return string(*p) }
+func (p *outputPath) Type() string   { return "file" }
+
+func (p *outputPath) Set(path string) error {
+	if *p = outputPath(path); path == "" {
+		return errors.New("the name is empty")
+	}
+	return nil
 }

@@ -32,8 +32,8 @@ func (r *reports) addFlags(cmd *cobra.Command) {
 		name: "stats", usage: "print counts and modelled cycles to stderr; `FORMAT` is text or json",
 		names: formats, set: indexInto(&r.stats, formats),
 	}).addTo(cmd).NoOptDefVal = formats[textStats]
-	cmd.Flags().StringVar(&r.statsFile, "stats-file", "", "write the --stats to `FILE` instead")
-	cmd.Flags().StringVar(&r.remarks, "remarks", "", "write the reason for each config and spill to `FILE`, as LLVM remarks")
+	cmd.Flags().Var((*outputPath)(&r.statsFile), "stats-file", "write the --stats to `FILE` instead")
+	cmd.Flags().Var((*outputPath)(&r.remarks), "remarks", "write the reason for each config and spill to `FILE`, as LLVM remarks")
 	(&choice{
 		name: "fail-on", usage: "fail on any in `LIST`: spill, spill-in-loop, repeat-in-loop, config-in-loop, guard-in-loop",
 		names: []string{"spill", "spill-in-loop", "repeat-in-loop", "config-in-loop", "guard-in-loop"},
