@@ -177,7 +177,7 @@ func (c *checker) provesEqual(a, b symbol, half int) bool {
 		case e.a == noSymbol || e.b == noSymbol:
 			return false
 		case e.a == e.b, e.a.kind() == constant && e.b.kind() == constant && uint8(e.a.id()) == uint8(e.b.id()),
-			e.a.kind() == constant && e.b.kind() == someValid && c.isValidConstant(e.a, half):
+			e.a.kind() == constant && e.b.kind() == someValid && c.isUsableConstant(e.a, half):
 			continue
 		}
 		defA, phiA := c.symbolDef(e.a)
@@ -206,4 +206,9 @@ func (c *checker) provesEqual(a, b symbol, half int) bool {
 func (c *checker) isValidConstant(s symbol, half int) bool {
 	value := s.id() & 0xff
 	return s.kind() == constant && (c.options.AllowBadShapes || 1 <= value && value <= limits[half])
+}
+
+// isUsableConstant is stricter, as loads and stores are: they move whole words.
+func (c *checker) isUsableConstant(s symbol, half int) bool {
+	return c.isValidConstant(s, half) && (half == 0 || s.id()%4 == 0 || c.options.AllowBadShapes)
 }

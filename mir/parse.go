@@ -147,6 +147,7 @@ func (a *assembler) readBody() error {
 	pending := lineEnd(text, body.start) // the start of what no block or instruction holds yet
 	if _, value, _ := strings.Cut(text[body.start:pending], ":"); !strings.HasPrefix(strings.TrimSpace(value), "|") {
 		if strings.Trim(value, " \r\n'\"") == "" && strings.TrimSpace(text[pending:]) == "" {
+			a.f.tail = text[pending:]
 			return nil
 		}
 		return a.f.errorAt(body.start, "the body is not a literal block; write `body: |`")
