@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -148,4 +149,17 @@ func requireReportMatchesCode(t *testing.T, result *tilecfg.Result) {
 		}
 	}
 	require.Equal(t, instructions, len(steps)-counts[tilecfg.StepCall], result.Name)
+}
+
+func TestStatsCountCopies(t *testing.T) {
+	assert.Positive(t, explained(t, sampleText(t, "repeated-operand"), tilecfg.Global)[0].Stats.Copies)
+	assert.Zero(t, explained(t, sampleText(t, "call"), tilecfg.Global)[0].Stats.Copies)
+}
+
+func TestLoadsThatOnlyMoveAreNoOverhead(t *testing.T) {
+	// Once the stores are row moves, which write no memory, each of the twelve loads can wait for its use.
+	text := regexp.MustCompile(`PTILESTOREDV .*, %(t\d+)`).ReplaceAllString(sampleText(t, "pressure"), "%row$1:vr512 = PTILEMOVROWrriV %r, %c, %$1, 0")
+	result := explained(t, text, tilecfg.Global)[0]
+	assert.Equal(t, tilecfg.Stats{Configs: 1, Releases: 1}, result.Stats)
+	assert.InDelta(t, tilecfg.DefaultCosts().Config, result.Report.Overhead, 1e-9)
 }

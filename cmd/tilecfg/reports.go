@@ -29,7 +29,7 @@ type reports struct {
 func (r *reports) addFlags(cmd *cobra.Command) {
 	formats := []string{noStats: "none", textStats: "text", jsonStats: "json"}
 	(&choice{
-		name: "stats", usage: "print counts and modelled cycles to stderr; `FORMAT` is text or json",
+		name: "stats", usage: "print counts and modelled cycles to stderr; --stats=json chooses the `FORMAT`",
 		names: formats, set: indexInto(&r.stats, formats),
 	}).addTo(cmd).NoOptDefVal = formats[textStats]
 	cmd.Flags().Var((*outputPath)(&r.statsFile), "stats-file", "write the --stats to `FILE` instead")
