@@ -1,0 +1,97 @@
+package tiletest
+
+import (
+	"slices"
+
+	"github.com/tilecfg/tilecfg/internal/graph"
+	"github.com/tilecfg/tilecfg/mir"
+)
+
+// The kinds of instruction that are counted.
+const (
+	config = iota
+	guard
+	spill
+	reload
+	load
+	release
+	kinds
+)
+
+type tally [kinds]int
+
+func (t *tally) add(other tally) {
+	for kind, n := range other {
+		t[kind] += n
+	}
+}
+
+// census is what a function holds, by the parts that a Want names.
+type census struct {
+	total, inLoops, unguardedInLoops tally
+	blocks                           map[int]*tally
+}
+
+// count reads the output itself, so that a test does not rest on what the allocator says of its own work.
+func count(input, output *mir.Function) (*census, error) {
+	c := &census{blocks: map[int]*tally{}}
+	for b := range input.Blocks {
+		c.blocks[int(input.Blocks[b].Number)] = &tally{}
+	}
+	if len(output.Blocks) == 0 {
+		return c, nil
+	}
+	flow := output.Graph()
+	nest, err := flow.Nest()
+	if err != nil {
+		return nil, err
+	}
+	ownSlots := map[int32]bool{}
+	for _, object := range input.StackObjects() {
+		ownSlots[object.ID] = true
+	}
+	isAdded := func(b mir.BlockID) bool { return c.blocks[int(output.Blocks[b].Number)] == nil }
+	owners := make([]*tally, len(output.Blocks))
+	for _, b := range slices.Backward(flow.Postorder()) {
+		block := &output.Blocks[b]
+		if owners[b] = c.blocks[int(block.Number)]; isAdded(b) {
+			owners[b] = owners[flow.Idom(b)]
+		}
+		found := countBlock(output, block, ownSlots)
+		// Of the added blocks, only what a guard skips leads to nothing but another one.
+		guarded := isAdded(b) && len(block.Succs) == 1 && isAdded(block.Succs[0].Block)
+		if guarded {
+			found[guard] = found[config]
+		}
+		owners[b].add(found)
+		c.total.add(found)
+		if nest.LoopOf[b] != graph.None {
+			if c.inLoops.add(found); !guarded {
+				c.unguardedInLoops.add(found)
+			}
+		}
+	}
+	return c, nil
+}
+
+func countBlock(f *mir.Function, block *mir.Block, ownSlots map[int32]bool) (found tally) {
+	usesNewSlot := func(in *mir.Instr) bool {
+		base := f.Operands(in)[0]
+		return base.Kind == mir.StackRef && !ownSlots[base.Value]
+	}
+	for i := range block.Instrs {
+		switch in := &block.Instrs[i]; {
+		case in.Kind == mir.LoadConfig:
+			found[config]++
+		case in.Kind == mir.Release:
+			found[release]++
+		case in.Kind == mir.TileStore && usesNewSlot(in):
+			found[spill]++
+		case in.Kind == mir.TileLoad && usesNewSlot(in):
+			found[reload]++
+		case in.Kind == mir.TileLoad:
+			found[load]++
+		}
+	}
+	return found
+}
