@@ -4,7 +4,14 @@ import "strings"
 
 // checkOperands makes sure that an instruction has the operands that its kind promises.
 func (f *Function) checkOperands(in *Instr) error {
-	operands := f.Operands(in)
+	operands, results := f.Operands(in), in.raw[in.start:in.start+uint32(in.opcodeAt)]
+	want := 0
+	if in.Kind == Phi || in.Kind == TileRow || in.Kind.DefinesTile() {
+		want = 1
+	}
+	if got := strings.Count(results, "%") + strings.Count(results, "$"); got != want || got == 1 && !strings.Contains(results, "=") {
+		return f.Errorf(in, "%s has %d results, not %d; correct the instruction", in.Opcode(), want, got)
+	}
 	switch in.Kind {
 	case Branch, Jump:
 		if len(operands) == 0 || operands[0].Kind != BlockRef {
@@ -19,7 +26,7 @@ func (f *Function) checkOperands(in *Instr) error {
 			return f.Errorf(in, "this phi is malformed; write `%%result = PHI %%value, %%bb.N, ...`")
 		}
 	default:
-		want := realOperandCount[in.Kind]
+		want = realOperandCount[in.Kind]
 		if in.IsPseudo() {
 			want += in.Kind.ShapeOperands()
 		}
@@ -67,15 +74,19 @@ func (f *Function) verify() error {
 	for b := range BlockID(len(f.Blocks)) {
 		block := &f.Blocks[b]
 		phisEnd, terminator := block.FirstOrdinary(), block.FirstTerminator()
+		previous := Other
 		for i := range block.Instrs {
 			in, at := &block.Instrs[i], Position{b, int32(i)}
 			var err error
 			switch {
 			case in.Kind == Debug:
+				continue
 			case in.Kind == Phi && i >= phisEnd:
 				err = f.Errorf(in, "this phi follows another kind of instruction; move it to the top of its block")
 			case in.Kind.IsTerminator() && i < terminator:
 				err = f.Errorf(in, "instructions follow this %s; move it to the end of its block", in.Opcode())
+			case in.Kind.IsTerminator() && i > terminator && (in.Kind > Jump || previous != Branch):
+				err = f.Errorf(in, "this %s follows another terminator; give it a block of its own", in.Opcode())
 			case in.Kind == Phi:
 				err = v.checkPhi(in, b)
 			case in.Kind.IsTile():
@@ -86,6 +97,7 @@ func (f *Function) verify() error {
 			if err != nil {
 				return err
 			}
+			previous = in.Kind
 		}
 	}
 	return v.checkEnd()
@@ -179,6 +191,9 @@ func (v *verifier) checkTileInstr(in *Instr, at Position) error {
 	} else if !wantsTile && in.Def != NoReg && v.Class(in.Def) == Tile {
 		return v.Errorf(in, "%s cannot define a virtual tile; use a pseudo that names the shape, such as PTILELOADDV", in.Opcode())
 	}
+	if in.IsPseudo() && in.Kind == TileRow && in.Def == NoReg {
+		return v.Errorf(in, "the result of %s is not a virtual register; give it the class vr512", in.Opcode())
+	}
 	for i, operand := range operands {
 		r := operand.Reg()
 		isTile, wantsTile := r != NoReg && v.Class(r) == Tile, firstTile <= i && i < firstTile+tiles
@@ -211,13 +226,22 @@ func (v *verifier) checkOther(in *Instr, at Position) error {
 	}
 	switch {
 	case tiles == 0:
-	case in.Kind == Copy && (tiles != 2 || in.Def == NoReg || len(v.ReadOperands(nil, in)) != 1):
+	case in.Kind == Copy && (tiles != 2 || !v.isTileCopy(in)):
 		return v.Errorf(in, "a virtual tile can only be copied to or from another, since nothing else has a known shape; go through memory")
-	case in.Kind == ImplicitDef && in.Def != NoReg, in.Kind == Copy:
+	case in.Kind == ImplicitDef && tiles == 1 && v.definesOnlyTile(in), in.Kind == Copy:
 	default:
 		return v.Errorf(in, "the opcode %s has a virtual tile operand, but is not a known AMX pseudo; check its spelling and the LLVM version", in.Opcode())
 	}
 	return nil
+}
+
+func (v *verifier) definesOnlyTile(in *Instr) bool {
+	return in.Def != NoReg && v.Class(in.Def) == Tile && strings.Count(in.raw[in.start:in.start+uint32(in.opcodeAt)], "%") == 1
+}
+
+func (v *verifier) isTileCopy(in *Instr) bool {
+	operands := v.ReadOperands(make([]Operand, 0, 1), in)
+	return v.definesOnlyTile(in) && len(operands) == 1 && operands[0].Kind == Virtual && v.Class(operands[0].Reg()) == Tile
 }
 
 // checkEnd tells a file that was cut short from one that merely lacks its "...".

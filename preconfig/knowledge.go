@@ -66,7 +66,7 @@ func (p *placer) decide() {
 			for _, e := range p.Blocks[b].Succs {
 				edge, known := &p.Edges[e], after
 				p.pass(p.EdgeNode(e), &known)
-				p.arrive(edge.To, &known)
+				p.arrive(edge, &known)
 				merged := before[edge.To]
 				if merged.meet(&known); merged != before[edge.To] {
 					before[edge.To], stale[edge.To], again = merged, true, again || edge.IsBack()
@@ -77,9 +77,12 @@ func (p *placer) decide() {
 }
 
 // arrive restates what is known in the terms of the next block.
-func (p *placer) arrive(b int32, k *knowledge) {
+func (p *placer) arrive(edge *program.Edge, k *knowledge) {
+	b := edge.To
 	if p.Blocks[b].Rigid {
-		k.status = unloaded
+		if _, early := p.Func.EarlyExit(p.Blocks[edge.From].ID, p.Blocks[b].ID); early {
+			k.status, k.wiped = unloaded, true
+		}
 	}
 	if k.status == unloaded {
 		k.forget()

@@ -149,10 +149,7 @@ func (a *global) mayRepeat(v program.Value, after int32) bool { return a.CanRepe
 
 func (a *global) visit(op *program.Op) {
 	if op.Kind == program.Wipe {
-		for r := range a.regs.Used.All() {
-			a.evict(r, plan.Call)
-		}
-		a.emit(a.RunStep(a.op, 0, [3]plan.Reg{}))
+		a.wipe(op)
 		return
 	}
 	if a.switchTo(a.op) || a.op == a.Blocks[a.block].FirstOp {
@@ -183,6 +180,19 @@ func (a *global) visit(op *program.Op) {
 	}
 	if op.Def != none && len(a.Values[op.Def].Reads) > 0 {
 		a.hold(result, op.Def, false)
+	}
+}
+
+func (a *global) wipe(op *program.Op) {
+	why := plan.Call
+	if op.KeepsConfig {
+		why = plan.Join
+	}
+	for r := range a.regs.Used.All() {
+		a.evict(r, why)
+	}
+	if !op.KeepsConfig {
+		a.emit(a.RunStep(a.op, 0, [3]plan.Reg{}))
 	}
 }
 

@@ -129,3 +129,20 @@ func TestOutputDoesNotDependOnThreads(t *testing.T) {
 		assert.True(t, want == got, "%d threads", threads)
 	}
 }
+
+// TestEdgesThatHoldNoCode gives every jump table a second user, so that its entries cannot be redirected.
+func TestEdgesThatHoldNoCode(t *testing.T) {
+	jump := regexp.MustCompile(`%jump-table\.\d+`)
+	rapid.Check(t, func(t *rapid.T) {
+		program := randprog.Generator(randprog.All).Draw(t, "program")
+		program.Features |= randprog.Switches | randprog.CriticalEdges
+		input := strings.TrimSuffix(program.MIR(), "...\n")
+		for i, table := range jump.FindAllString(input, -1) {
+			input += fmt.Sprintf("  bb.%d:\n    successors:\n    JMP64m $noreg, 8, $noreg, %s, $noreg\n", 1000000+i, table)
+		}
+		for _, strategy := range strategies {
+			_, err := allocate(input, tilecfg.Options{Strategy: strategy})
+			require.NoError(t, err, strategy)
+		}
+	})
+}

@@ -64,7 +64,7 @@ func (b *builder) collectBlock(index int32, transfers map[int32]int32) {
 			b.addPseudo(index, i, in)
 		case in.Kind == mir.Call || in.Kind == mir.Escape || in.Kind.IsTile():
 			b.HasFixedTiles = b.HasFixedTiles || in.Kind.IsTile()
-			b.addWipe(index, int32(sequenceStart(instrs, int(i))), i+1)
+			b.addWipe(index, int32(sequenceStart(instrs, int(i))), i+1, false)
 		}
 	}
 }
@@ -80,15 +80,16 @@ func (b *builder) leaveForRigid(block, at int32, edges []int32, transfers map[in
 			})
 		}
 	}
-	b.addWipe(block, at, at)
+	// The entry block starts by clearing the config.
+	b.addWipe(block, at, at, !slices.ContainsFunc(edges, func(e int32) bool { return b.Edges[e].To == 0 }))
 }
 
-func (b *builder) addWipe(block, at, after int32) {
+func (b *builder) addWipe(block, at, after int32, keepsConfig bool) {
 	if last := len(b.Ops) - 1; last >= int(b.Blocks[block].FirstOp) && b.Ops[last].Kind == Wipe {
-		b.Ops[last].Aux = after
+		b.Ops[last].Aux, b.Ops[last].KeepsConfig = after, b.Ops[last].KeepsConfig && keepsConfig
 		return
 	}
-	b.addOp(Op{Kind: Wipe, Block: block, At: at, Aux: after, Def: None})
+	b.addOp(Op{Kind: Wipe, KeepsConfig: keepsConfig, Block: block, At: at, Aux: after, Def: None})
 }
 
 func (b *builder) addOp(op Op) {

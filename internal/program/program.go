@@ -55,7 +55,7 @@ type Block struct {
 	Start, End     Pos     // phis are defined at Start, and read their inputs at End
 
 	// Rigid says that some edge into the block cannot hold code. The block has no phis
-	// (Put and Get ops stand for them), and every predecessor wipes the unit before it leaves.
+	// (Put and Get ops stand for them), and every predecessor clears the registers before it leaves.
 	Rigid bool
 
 	// Active and Through sample the values that are live into the block, by
@@ -96,11 +96,13 @@ const (
 type Op struct {
 	Kind     OpKind
 	UseCount uint8
-	Block    int32
-	At       int32 // the index of its instruction, or of the one that it must precede
-	Aux      int32 // Put, Get: the transfer slot. Wipe: the index after its last call.
-	Def      Value
-	Uses     [3]Value
+	// KeepsConfig marks a Wipe that only clears the registers for a rigid edge.
+	KeepsConfig bool
+	Block       int32
+	At          int32 // the index of its instruction, or of the one that it must precede
+	Aux         int32 // Put, Get: the transfer slot. Wipe: the index after its last call.
+	Def         Value
+	Uses        [3]Value
 	// Shapes are those of Uses, except that a tile that may be undefined takes the shape that the use names.
 	Shapes [3]ShapeID
 }

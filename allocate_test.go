@@ -1,0 +1,85 @@
+package tilecfg_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tilecfg/tilecfg"
+	"github.com/tilecfg/tilecfg/internal/randprog"
+	. "github.com/tilecfg/tilecfg/tiletest" //nolint:staticcheck // the table reads as prose this way
+)
+
+func TestAllocations(t *testing.T) {
+	none, one := Exactly(0), Exactly(1)
+	oneConfigOnly := Want{Total: Counts{Configs: one, Spills: none, Reloads: none}}
+	cases := []Case{
+		{Name: "straight", Want: Want{Total: Counts{Configs: one, Spills: none, Reloads: none, Releases: one}}},
+		{Name: "loop",
+			Global: Want{Total: oneConfigOnly.Total, InLoops: NoOverhead()},
+			Fast:   Want{Blocks: map[int]Counts{1: {Configs: one, Spills: one, Reloads: one}}}},
+		{Name: "swap", Global: Want{Total: Counts{Configs: one}, InLoops: Counts{Spills: AtMost(2), Reloads: AtMost(2)}}},
+		{Name: "late-shape", Want: Want{Total: Counts{Configs: AtMost(2), Spills: none}}},
+		{Name: "call", Want: Want{Total: Counts{Configs: Exactly(2), Spills: one, Reloads: one}}},
+		{Name: "cold-call", Global: Want{Blocks: map[int]Counts{1: NoOverhead(), 2: {Configs: one, Spills: one, Reloads: one}, 3: NoOverhead()}}},
+		{Name: "pressure",
+			Global: Want{Total: Counts{Configs: one, Spills: AtMost(5)}},
+			Fast:   Want{Total: Counts{Configs: one, Spills: AtMost(5)}}},
+		{Name: "many-shapes",
+			Global: Want{Total: Counts{Configs: Exactly(2), Spills: none}},
+			Fast:   Want{Total: Counts{Configs: Exactly(2), Spills: none}},
+			Area:   Want{Total: Counts{Configs: Exactly(10)}}},
+		{Name: "shapes-in-turn", Global: Want{Total: Counts{Configs: one, Spills: AtMost(3)}}},
+		{Name: "repeated-operand", Global: Want{Total: Counts{Configs: one, Spills: none}}},
+		{Name: "shared-zero", Global: oneConfigOnly, Fast: oneConfigOnly},
+		{Name: "undefined", Global: Want{Total: Counts{Spills: AtMost(1)}}},
+		{Name: "differing-shapes", Global: Want{Total: Counts{Spills: one, Reloads: one}, Blocks: map[int]Counts{3: {Configs: one}}}},
+		{Name: "varying-shape", Global: Want{Total: Counts{Guards: one}, UnguardedInLoops: NoOverhead()}},
+		{Name: "guarded-shape", Want: Want{Total: Counts{Releases: Exactly(2)}}, Global: oneConfigOnly},
+		{Name: "jump-table", Global: Want{Total: Counts{Spills: none, Reloads: none}}},
+		{Name: "jump-tables-to-one-block", Global: oneConfigOnly},
+		{Name: "landing-pad", Want: Want{Total: Counts{Releases: Exactly(2)}}, Global: Want{Blocks: map[int]Counts{4: {Configs: one, Reloads: Exactly(2)}}}},
+		{Name: "inline-asm", Global: Want{Total: Counts{Configs: Exactly(2), Spills: one, Reloads: one}}},
+		{Name: "fixed-then-virtual", Want: Want{Total: Counts{Spills: one, Reloads: one}}},
+		{Name: "rows", Global: oneConfigOnly, Fast: oneConfigOnly},
+		{Name: "irreducible", Global: Want{InLoops: Counts{Configs: none}}},
+	}
+	var names []string
+	for i := range cases {
+		names, cases[i].File = append(names, cases[i].Name), "testdata/mir/"+cases[i].Name+".mir"
+	}
+	assert.Subset(t, names, sampleNames(t), "every sample needs a row")
+	Run(t, cases)
+}
+
+// TestRandomProgramsThatOnceFailed holds a seed for each kind of fault that a soak has found.
+func TestRandomProgramsThatOnceFailed(t *testing.T) {
+	var cases []Case
+	for name, seed := range map[string]uint64{
+		"forecast repeats the comparison that follows it": 80,
+		"restore of a borrowed register is dead":          2797,
+		"spill is dead where the load is repeated":        1343,
+		"spill is overwritten before any reload":          8473,
+		"save and restore keep each other alive":          3341,
+		"config relies on a spill that was dropped":       2908,
+		"shape is used on every path but by no dominator": 6566,
+	} {
+		cases = append(cases, Case{Name: name, MIR: randprog.Random(seed, randprog.All).MIR()})
+	}
+	Run(t, cases)
+}
+
+func TestCostsDecideBetweenSpillsAndConfigs(t *testing.T) {
+	input := mirSample(t, "shapes-in-turn")
+	configs := func(costs tilecfg.Costs) int {
+		results, err := tilecfg.Run(new(strings.Builder), strings.NewReader(input), tilecfg.Options{Costs: &costs})
+		require.NoError(t, err)
+		return results[0].Stats.Configs
+	}
+	cheapConfigs := tilecfg.DefaultCosts()
+	cheapConfigs.Config = 1
+	assert.Equal(t, 1, configs(tilecfg.DefaultCosts()))
+	assert.Equal(t, 2, configs(cheapConfigs))
+}
