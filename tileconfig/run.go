@@ -1,0 +1,132 @@
+package tileconfig
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/tilecfg/tilecfg/internal/graph"
+	"github.com/tilecfg/tilecfg/internal/x86"
+	"github.com/tilecfg/tilecfg/mir"
+	"github.com/tilecfg/tilecfg/palette"
+)
+
+// Run finishes a function whose tiles are allocated: its tile instructions are
+// pseudos on $tmm0 to $tmm7, and a PLDTILECFGV of a stack slot stands wherever a
+// config is to be loaded. General registers may be virtual, in SSA form, or physical.
+//
+// Each config is filled with the shapes of the instructions that run under it.
+// The result has real opcodes, and a TILERELEASE before each exit that a config
+// reaches. A function without pseudos is returned as it is. A fault in f is a [*mir.Error].
+func Run(f *mir.Function) (*mir.Function, error) {
+	if f == nil {
+		return nil, errors.New("tileconfig: the function is nil")
+	}
+	if !slices.ContainsFunc(f.Blocks, func(b mir.Block) bool {
+		return slices.ContainsFunc(b.Instrs, func(in mir.Instr) bool { return in.IsPseudo() })
+	}) {
+		return f, nil
+	}
+	p := &pass{f: f, flow: f.Graph(), origins: x86.NewOrigins(f)}
+	for _, phase := range []func() error{p.validate, p.findEvents, p.findCoverage, p.fillConfigs} {
+		if err := phase(); err != nil {
+			return nil, err
+		}
+	}
+	return p.write()
+}
+
+type pass struct {
+	f       *mir.Function
+	flow    *graph.Graph
+	origins *x86.Origins
+
+	hasPhysicalShapes bool
+	events            []event
+	blocks            []block
+}
+
+// block holds what is known of a reachable block.
+type block struct {
+	first, end int        // its events
+	exit       *registers // nil unless some shape is in a physical register
+	entered    coverage
+}
+
+// event is an instruction that loads, needs or loses a config. Each block also ends with one that has no instruction.
+type event struct {
+	at     mir.Position
+	in     *mir.Instr
+	named  [3]value // the shape operands of a pseudo
+	config *config  // the one that it loads
+	under  *config  // the one that is loaded before it, if that is the same on all paths
+}
+
+// config is a PLDTILECFGV and what it must hold.
+type config struct {
+	at      mir.Position
+	slot    int32
+	entries [palette.Tiles]demand
+	holders *holders // nil unless some shape is in a physical register
+}
+
+func losesConfig(in *mir.Instr) bool {
+	return in.Kind == mir.Call || in.Kind == mir.Escape || takesOver(in)
+}
+
+// takesOver reports whether the function loads or releases a config of its own.
+func takesOver(in *mir.Instr) bool {
+	return in.Kind == mir.Release || in.Kind == mir.LoadConfig && !in.IsPseudo()
+}
+
+// findEvents lists the events, with each block after those that dominate it.
+func (p *pass) findEvents() error {
+	p.blocks = make([]block, len(p.f.Blocks))
+	var private map[int32]bool
+	if p.hasPhysicalShapes {
+		private = privateSlots(p.f)
+	}
+	for _, b := range slices.Backward(p.flow.Postorder()) {
+		block, instrs := &p.blocks[b], p.f.Blocks[b].Instrs
+		if block.first = len(p.events); p.hasPhysicalShapes {
+			block.exit = newRegisters(p.f, b, private)
+		}
+		for i := range instrs {
+			e := event{at: mir.Position{Block: b, Index: int32(i)}, in: &instrs[i]}
+			if e.in.IsPseudo() {
+				if err := p.readPseudo(&e, block.exit); err != nil {
+					return err
+				}
+			}
+			if e.in.IsPseudo() || losesConfig(e.in) {
+				p.events = append(p.events, e)
+			}
+			if p.hasPhysicalShapes {
+				block.exit.step(e.at)
+			}
+		}
+		p.events = append(p.events, event{at: mir.Position{Block: b, Index: int32(len(instrs))}})
+		block.end = len(p.events)
+	}
+	return nil
+}
+
+func (p *pass) readPseudo(e *event, physical *registers) error {
+	operands := p.f.Operands(e.in)
+	if e.in.Kind == mir.LoadConfig {
+		if e.config = (&config{at: e.at, slot: operands[0].Value}); physical != nil {
+			e.config.holders = physical.snapshot(e.at.Index)
+		}
+		return nil
+	}
+	for i, operand := range operands[:e.in.Kind.ShapeOperands()] {
+		if operand.Kind == mir.Physical {
+			e.named[i] = physical.read(e.in.Text(operand))
+		} else {
+			e.named[i] = p.valueOf(operand.Reg())
+		}
+		if err := p.checkConstant(e.in, i, e.named[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
