@@ -11,6 +11,7 @@ import (
 
 	"github.com/tilecfg/tilecfg/internal/locate"
 	"github.com/tilecfg/tilecfg/mir"
+	"github.com/tilecfg/tilecfg/tileconfig"
 )
 
 // Run reads a MIR file, allocates its functions in parallel, and writes it out.
@@ -46,6 +47,22 @@ func Run(w io.Writer, r io.Reader, options Options) ([]*Result, error) {
 		return results, errors.Join(refusals...)
 	}
 	return results, file.writeTo(w)
+}
+
+// RunTileConfig is Run for a file whose tiles are allocated already: it runs only [tileconfig.Run]. The name is for messages.
+func RunTileConfig(w io.Writer, r io.Reader, name string) error {
+	file, err := readFile(w, r, name)
+	if err != nil {
+		return err
+	}
+	_, err = file.change(func(f *mir.Function) (*Result, error) {
+		configured, err := tileconfig.Run(f)
+		return &Result{Func: configured}, err
+	})
+	if err != nil {
+		return err
+	}
+	return file.writeTo(w)
 }
 
 // mirFile is a file on its way from a reader to a writer.

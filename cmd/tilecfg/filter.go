@@ -1,9 +1,12 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/tilecfg/tilecfg"
 )
@@ -37,11 +40,36 @@ one dash. The exit status is 0, 1 for bad input, or 2 for bad usage.`,
 		name: "stop-after", usage: "print the MIR after `PASS`: fastpreconfig, regalloc or tileconfig",
 		names: []string{"fastpreconfig", "regalloc", "tileconfig"}, set: parsedInto(&a.options.StopAfter, tilecfg.ParsePass),
 	}).addTo(cmd)
+	runPass := (&choice{
+		name: "run-pass", usage: "run only `PASS`: fastpreconfig, or tileconfig on tiles that are allocated already",
+		names: []string{"fastpreconfig", "tileconfig"}, set: parsedInto(&a.options.StopAfter, parseLonePass),
+	}).addTo(cmd)
+	// The other pass that can run alone is the first, so it is enough to stop after it.
+	onlyConfigures := func() bool { return runPass.Changed && a.options.StopAfter == tilecfg.TileConfig }
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) (err error) {
+		cmd.Flags().Visit(func(flag *pflag.Flag) {
+			if runPass.Changed && flag.Name == "stop-after" || onlyConfigures() && flag != runPass && flag.Name != "output" {
+				err = fmt.Errorf("--%s does not go with this --run-pass", flag.Name)
+			}
+		})
+		return err
+	}
 	cmd.RunE = action(func(_ *cobra.Command, args []string) error {
 		return filter(inputPath(args), *out, func(w io.Writer, name string, r io.Reader) error {
+			if onlyConfigures() {
+				return tilecfg.RunTileConfig(w, r, name)
+			}
 			err := a.allocate(w, name, r)
 			return a.reports.write(a.results, err)
 		})
 	})
 	return cmd
+}
+
+func parseLonePass(name string) (tilecfg.Pass, error) {
+	pass, err := tilecfg.ParsePass(name)
+	if pass == tilecfg.RegAlloc {
+		return pass, errors.New("the allocator cannot run without the pass before it; use --stop-after")
+	}
+	return pass, err
 }
