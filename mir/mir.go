@@ -3,6 +3,9 @@
 // It understands control flow, virtual registers and the AMX instructions.
 // Everything else is carried as text, and printed byte for byte as it was read.
 // A Function never changes once it is made: an [Editor] makes a new one.
+//
+// A compiler that does not use LLVM needs no text: it makes a function with a
+// [Builder], and gets the allocation back as a [Listing].
 package mir
 
 import (
@@ -10,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/tilecfg/tilecfg/internal/graph"
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/internal/source"
 )
 
@@ -23,6 +27,8 @@ type BlockID = int32
 type Function struct {
 	Name   string
 	Blocks []Block
+	// Scratch is where the passes get their working memory. It is nil unless tilecfg.Run has parsed the function.
+	Scratch *scratch.Arena
 
 	doc      *Document
 	regs     regTable
