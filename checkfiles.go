@@ -2,6 +2,7 @@ package tilecfg
 
 import (
 	"github.com/tilecfg/tilecfg/check"
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/mir"
 )
 
@@ -10,7 +11,7 @@ import (
 // and without parsing those that have no tiles and have not changed.
 func Check(before, after []mir.Document, options check.Options) error {
 	pairs := pairByName(before, after)
-	return inParallel(len(pairs), func(i int) error {
+	return inParallel(len(pairs), func(i int, memory *scratch.Arena) error {
 		before, after := pairs[i][0], pairs[i][1]
 		if before != nil && after != nil && !before.MayUseTiles() && before.Text() == after.Text() {
 			return nil
@@ -18,7 +19,7 @@ func Check(before, after []mir.Document, options check.Options) error {
 		var functions [2][]*mir.Function
 		for side, doc := range pairs[i] {
 			if doc != nil {
-				f, err := doc.Parse()
+				f, err := doc.ParseIn(memory)
 				if err != nil {
 					return err
 				}

@@ -39,7 +39,7 @@ func describe(p *plan.Plan, result *mir.Function, placed map[*plan.Step]mir.Posi
 			}
 		}
 	}
-	d.findLive()
+	d.liveIn = d.LiveIn()
 	d.addLoops()
 	for b := range int32(len(p.Blocks)) {
 		d.addNode(b)
@@ -53,19 +53,6 @@ func describe(p *plan.Plan, result *mir.Function, placed map[*plan.Step]mir.Posi
 		}
 	}
 	return d.report
-}
-
-// findLive finds the registers that are live into each block. Those of Plan.Entry may hold values that are never read.
-func (d *describer) findLive() {
-	d.liveIn = make([]plan.RegSet, len(d.Blocks))
-	for changed := true; changed; {
-		changed = false
-		for b := int32(len(d.Blocks)) - 1; b >= 0; b-- {
-			if live := d.liveAround(b)[0]; live != d.liveIn[b] {
-				d.liveIn[b], changed = live, true
-			}
-		}
-	}
 }
 
 // liveAround returns the registers that are live before each step of a node, and after the last.

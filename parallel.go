@@ -5,24 +5,29 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"github.com/tilecfg/tilecfg/internal/scratch"
 )
 
 // inParallel calls do for each index below n, and returns the error of the lowest index that fails.
-func inParallel(n int, do func(i int) error) error {
+// What a call takes from its memory is gone when it returns.
+func inParallel(n int, do func(i int, memory *scratch.Arena) error) error {
 	const leastPerWorker = 4
 	errs := make([]error, n)
 	var next atomic.Int64
 	var failed atomic.Bool
 	work := func() {
+		var memory scratch.Arena
 		// Indexes are taken in order, so the first that fails is always among those tried.
 		for !failed.Load() {
 			i := int(next.Add(1)) - 1
 			if i >= n {
 				return
 			}
-			if errs[i] = do(i); errs[i] != nil {
+			if errs[i] = do(i, &memory); errs[i] != nil {
 				failed.Store(true)
 			}
+			memory.Reset()
 		}
 	}
 	var workers sync.WaitGroup

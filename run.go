@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/tilecfg/tilecfg/internal/locate"
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/mir"
 	"github.com/tilecfg/tilecfg/tileconfig"
 )
@@ -29,7 +30,7 @@ func Run(w io.Writer, r io.Reader, options Options) ([]*Result, error) {
 	failOn := options.FailOn
 	options.Explain, options.FailOn = options.Explain || failOn != 0, 0
 	index := sync.OnceValue(func() *locate.Index { return locate.New(file.name, file.docs) })
-	results, err := file.change(func(f *mir.Function) (*Result, error) {
+	results, err := file.change(options.Explain, func(f *mir.Function) (*Result, error) {
 		result, err := Allocate(f, options)
 		if err == nil && result.Report != nil {
 			result.locate(index())
@@ -55,7 +56,7 @@ func RunTileConfig(w io.Writer, r io.Reader, name string) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.change(func(f *mir.Function) (*Result, error) {
+	_, err = file.change(false, func(f *mir.Function) (*Result, error) {
 		configured, err := tileconfig.Run(f)
 		return &Result{Func: configured}, err
 	})
@@ -75,8 +76,33 @@ type mirFile struct {
 // change is what has become of a document; the zero change is none.
 // A small function is printed at once, which takes less memory than to keep it. A large one is not copied.
 type change struct {
-	text string
-	f    *mir.Function
+	pieces []string
+	f      *mir.Function
+}
+
+// printPieces copies the short pieces of a function's text together. The long ones are stretches of the input.
+func printPieces(f *mir.Function) []string {
+	const long, usual = 384, 256
+	all := slices.AppendSeq(make([]string, 0, usual), f.Pieces())
+	size, count := 0, 1
+	for _, piece := range all {
+		if len(piece) < long {
+			size += len(piece)
+		} else {
+			count += 2
+		}
+	}
+	var short strings.Builder
+	short.Grow(size)
+	pieces, done := make([]string, 0, count), 0
+	for _, piece := range all {
+		if len(piece) < long {
+			short.WriteString(piece)
+		} else {
+			pieces, done = append(pieces, short.String()[done:], piece), short.Len()
+		}
+	}
+	return append(pieces, short.String()[done:])
 }
 
 func readFile(w io.Writer, r io.Reader, name string) (file mirFile, err error) {
@@ -90,14 +116,18 @@ func readFile(w io.Writer, r io.Reader, name string) (file mirFile, err error) {
 }
 
 // change runs a pass on each function that may have tiles, and returns the results that have a new function.
-func (m *mirFile) change(pass func(*mir.Function) (*Result, error)) ([]*Result, error) {
+func (m *mirFile) change(keepFunctions bool, pass func(*mir.Function) (*Result, error)) ([]*Result, error) {
 	const large = 1 << 20
 	results := make([]*Result, len(m.docs))
-	err := inParallel(len(m.docs), func(i int) error {
+	err := inParallel(len(m.docs), func(i int, memory *scratch.Arena) error {
 		if !m.docs[i].MayUseTiles() {
 			return nil
 		}
-		f, err := m.docs[i].Parse()
+		kept := keepFunctions || len(m.docs[i].Text()) >= large
+		if kept {
+			memory = nil
+		}
+		f, err := m.docs[i].ParseIn(memory)
 		if err != nil {
 			return err
 		}
@@ -106,17 +136,13 @@ func (m *mirFile) change(pass func(*mir.Function) (*Result, error)) ([]*Result, 
 			return err
 		}
 		results[i], m.changes[i].f = result, result.Func
-		if result.Report != nil {
-			return nil
+		if !kept {
+			m.changes[i] = change{pieces: printPieces(result.Func)}
 		}
-		if size := len(m.docs[i].Text()); size < large {
-			var text strings.Builder
-			text.Grow(size + size/4)
-			_, err = result.Func.WriteTo(&text)
-			m.changes[i] = change{text: text.String()}
+		if !keepFunctions {
+			result.Func = nil
 		}
-		result.Func = nil
-		return err
+		return nil
 	})
 	return slices.DeleteFunc(results, func(r *Result) bool { return r == nil }), err
 }
@@ -126,8 +152,11 @@ func (m *mirFile) writeTo(w io.Writer) error {
 	for i, c := range m.changes {
 		if c.f != nil {
 			_, _ = c.f.WriteTo(out)
-		} else {
-			_, _ = out.WriteString(cmp.Or(c.text, m.docs[i].Text()))
+		} else if c.pieces == nil {
+			_, _ = out.WriteString(m.docs[i].Text())
+		}
+		for _, piece := range c.pieces {
+			_, _ = out.WriteString(piece)
 		}
 	}
 	return out.Flush()

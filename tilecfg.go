@@ -46,7 +46,10 @@ func Allocate(f *mir.Function, options Options) (*Result, error) {
 		return nil, errNoFunction
 	}
 	if !f.UsesVirtualTiles() {
-		return &Result{Name: f.Name, Func: f}, refuseAllocated(f)
+		if err := refuseAllocated(f); err != nil {
+			return nil, err
+		}
+		return &Result{Name: f.Name, Func: f}, nil
 	}
 	p, err := Analyze(f, options)
 	if err != nil {
@@ -106,7 +109,7 @@ func Apply(p *Plan, options Options) (*Result, error) {
 	if err := options.validate(); err != nil {
 		return nil, err
 	}
-	form := map[Pass]rewrite.Form{FastPreConfig: rewrite.VirtualTiles, RegAlloc: rewrite.Pseudos}[options.StopAfter]
+	form := [...]rewrite.Form{TileConfig: rewrite.Final, FastPreConfig: rewrite.VirtualTiles, RegAlloc: rewrite.Pseudos}[options.StopAfter]
 	if p != nil && form == rewrite.VirtualTiles && p.Entry != nil {
 		return nil, errors.New("tilecfg: only a plan of the fast strategy can stop after fastpreconfig")
 	}

@@ -1,10 +1,13 @@
 package check
 
+import "github.com/tilecfg/tilecfg/internal/scratch"
+
 // claimSet remembers from which blocks and events each claim has been followed.
 // It is a hash table of its own because a Go map took a third of the checker's time.
 type claimSet struct {
 	buckets []bucket
 	used    int
+	memory  *scratch.Arena
 }
 
 // bucket has a bit for each of 64 nodes. It is free if they are all clear.
@@ -18,7 +21,7 @@ type bucket struct {
 func (s *claimSet) add(c *claim, node int32) bool {
 	if 2*s.used >= len(s.buckets) {
 		old := s.buckets
-		s.buckets = make([]bucket, max(64, 4*len(old)))
+		s.buckets = scratch.Make[bucket](s.memory, max(64, 4*len(old)))
 		for i := range old {
 			if b := &old[i]; b.bits != 0 {
 				*s.find(&b.claim, b.page) = *b

@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/internal/x86"
 	"github.com/tilecfg/tilecfg/mir"
 )
@@ -39,7 +40,7 @@ type outBlock struct {
 }
 
 func (c *checker) match() {
-	c.phys, c.blocks = x86.NewPhysRegs(c.in), slices.Repeat([]outBlock{{owner: none, target: none, equalTo: none}}, len(c.out.Blocks))
+	c.phys, c.blocks = x86.NewPhysRegs(c.in), scratch.Repeat(c.in.Scratch, outBlock{owner: none, target: none, equalTo: none}, len(c.out.Blocks))
 	c.startTrace()
 	for b := range mir.BlockID(len(c.in.Blocks)) {
 		head, ok := c.out.BlockNumbered(c.in.Blocks[b].Number)
@@ -54,7 +55,7 @@ func (c *checker) match() {
 		c.err = c.in.FunctionErrorf("%v; split the function", err)
 		return
 	}
-	c.order = make([]mir.BlockID, 0, len(c.blocks))
+	c.order = scratch.Reserve[mir.BlockID](c.in.Scratch, len(c.blocks))
 	for _, b := range nest.Order {
 		if c.matchBlock(b); c.err != nil {
 			return

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/mir"
 )
 
@@ -81,8 +82,8 @@ func (c *checker) shapeOf(v mir.Reg) [2]symbol {
 // That changes nothing that can be proved, but lets claims that are alike be followed once.
 func (c *checker) findPhiShapes() {
 	type flow struct{ to, next int32 }
-	flows, firstFlow := make([]flow, 1, 2*len(c.phis)+1), make(map[mir.Reg]int32, len(c.phis))
-	work := make([]mir.Reg, 0, 2*len(c.phis))
+	flows, firstFlow := scratch.Make[flow](c.in.Scratch, 2*len(c.phis)+1)[:1], make(map[mir.Reg]int32, len(c.phis))
+	work := scratch.Reserve[mir.Reg](c.in.Scratch, 2*len(c.phis))
 	merge := func(phi mir.Reg, shape [2]symbol) {
 		t, own := &c.tiles[phi], makeSymbol(phiShape, int32(phi))
 		before := t.shape

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/mir"
 	"github.com/tilecfg/tilecfg/palette"
 )
@@ -70,14 +71,12 @@ func (c *checker) startTrace() {
 	count := 0
 	for b := range c.out.Blocks {
 		for i := range c.out.Blocks[b].Instrs {
-			if kind := c.out.Blocks[b].Instrs[i].Kind; kind == mir.LoadConfig {
-				count += 8
-			} else if kind.IsTile() || kind == mir.Call {
+			if in := &c.out.Blocks[b].Instrs[i]; in.Kind.IsTile() || in.Def == mir.NoReg && in.Kind != mir.Branch && in.Kind != mir.Jump {
 				count++
 			}
 		}
 	}
-	c.events, c.slotSizes, c.spills, c.configSlot = make([]event, 0, count+16), map[int32]int32{}, map[int32][]int32{}, none
+	c.events, c.slotSizes, c.spills, c.configSlot = scratch.Reserve[event](c.in.Scratch, count), map[int32]int32{}, map[int32][]int32{}, none
 	for _, object := range c.out.StackObjects() {
 		c.slotSizes[object.ID] = object.Size
 	}

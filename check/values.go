@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/mir"
 )
 
@@ -48,7 +49,7 @@ func (c *checker) definition(v mir.Reg) *mir.Instr {
 }
 
 func (c *checker) findValues() {
-	c.tiles = slices.Repeat([]tile{{value: unknown}}, c.in.NumRegs())
+	c.tiles = scratch.Repeat(c.in.Scratch, tile{value: unknown}, c.in.NumRegs())
 	var dots []mir.Reg
 	var operands []mir.Operand
 	for _, b := range slices.Backward(c.in.Graph().Postorder()) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tilecfg/tilecfg/internal/scratch"
 )
 
 // Editor makes a new function from the blocks and instructions of an old one and from new text.
@@ -28,18 +30,18 @@ type Editor struct {
 // Edit starts a new function with the frame of f and no blocks. About extra instructions will be added.
 func (f *Function) Edit(extra int) *Editor {
 	edited := &Function{
-		Name: f.Name, doc: f.doc, tail: f.tail, tables: f.tables,
-		Blocks:    make([]Block, 0, len(f.Blocks)+len(f.Blocks)/2+2),
-		inherited: f.operands, operands: make([]Operand, 0, len(f.operands)*3/4+extra),
+		Name: f.Name, Scratch: f.Scratch, doc: f.doc, tail: f.tail, tables: f.tables,
+		Blocks:    scratch.Reserve[Block](f.Scratch, len(f.Blocks)+len(f.Blocks)/2+2),
+		inherited: f.operands, operands: scratch.Reserve[Operand](f.Scratch, len(f.operands)*3/4+extra),
 		edits: f.edits.clone(f),
 	}
 	if f.inherited != nil {
 		edited.inherited = slices.Concat(f.inherited, f.operands)
 	}
-	edited.blockIDs = numberTable{dense: make([]int32, 0, cap(edited.Blocks)), limit: f.blockIDs.limit}
+	edited.blockIDs = numberTable{dense: scratch.Reserve[int32](f.Scratch, cap(edited.Blocks)), limit: f.blockIDs.limit}
 	edited.regs = regTable{
-		info:     append(make([]regInfo, 0, len(f.regs.info)+extra), f.regs.info...),
-		byNumber: numberTable{append(make([]int32, 0, len(f.regs.byNumber.dense)+extra), f.regs.byNumber.dense...), maps.Clone(f.regs.byNumber.sparse), f.regs.byNumber.limit},
+		info:     append(scratch.Reserve[regInfo](f.Scratch, len(f.regs.info)+extra), f.regs.info...),
+		byNumber: numberTable{append(scratch.Reserve[int32](f.Scratch, len(f.regs.byNumber.dense)+extra), f.regs.byNumber.dense...), maps.Clone(f.regs.byNumber.sparse), f.regs.byNumber.limit},
 		names:    slices.Clip(f.regs.names), byName: maps.Clone(f.regs.byName),
 	}
 	for r := range edited.regs.info {
@@ -51,9 +53,9 @@ func (f *Function) Edit(extra int) *Editor {
 	for b := range f.Blocks {
 		count += len(f.Blocks[b].Instrs)
 	}
-	e.assembler = assembler{f: edited, instrs: make([]Instr, 0, count+extra), firsts: make([]int, 0, cap(edited.Blocks)+1)}
-	e.kept = make([][]Position, len(f.Blocks))
-	places := slices.Repeat([]Position{noDef}, count)
+	e.assembler = assembler{f: edited, instrs: scratch.Reserve[Instr](f.Scratch, count+extra), firsts: scratch.Reserve[int](f.Scratch, cap(edited.Blocks)+1)}
+	e.kept = scratch.Make[[]Position](f.Scratch, len(f.Blocks))
+	places := scratch.Repeat[Position](f.Scratch, noDef, count)
 	for b := range f.Blocks {
 		e.kept[b], places = places[:len(f.Blocks[b].Instrs)], places[len(f.Blocks[b].Instrs):]
 	}
@@ -165,7 +167,7 @@ func (e *Editor) endLine(text []byte) []byte {
 // save copies text into an arena, which spares an allocation per instruction.
 func (e *Editor) save(text []byte) string {
 	if e.arena.Cap()-e.arena.Len() < len(text) {
-		size := max(len(text), min(2*e.arena.Cap(), 1<<16), 1<<11)
+		size := max(len(text), min((cap(e.instrs)-len(e.instrs))*40, 1<<16), 1<<10)
 		e.arena = strings.Builder{}
 		e.arena.Grow(size)
 	}

@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"github.com/tilecfg/tilecfg/internal/graph"
+	"github.com/tilecfg/tilecfg/internal/scratch"
 )
 
 // link resolves the successors of every block. As in llc, a block that lists
 // none has the targets of its jumps, and the next block if it can fall through.
 func (f *Function) link() error {
-	listedBy := make([]BlockID, len(f.Blocks)) // 1 + the last block to list each block
-	listedAt := make([]int, len(f.Blocks))
+	listedBy := scratch.Make[BlockID](f.Scratch, len(f.Blocks)) // 1 + the last block to list each block
+	listedAt := scratch.Make[int](f.Scratch, len(f.Blocks))
 	var targets []int32
 	for b := range BlockID(len(f.Blocks)) {
 		block := &f.Blocks[b]
@@ -80,7 +81,7 @@ func (f *Function) Graph() *graph.Graph {
 }
 
 func (f *Function) buildGraph() *graph.Graph {
-	edges := make([]graph.Edge, 0, 2*len(f.Blocks))
+	edges := scratch.Reserve[graph.Edge](f.Scratch, 2*len(f.Blocks))
 	for b := range f.Blocks {
 		for _, succ := range f.Blocks[b].Succs {
 			edges = append(edges, graph.Edge{From: BlockID(b), To: succ.Block})

@@ -1,9 +1,9 @@
 package mir
 
 import (
-	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -107,7 +107,7 @@ func (f *Function) editedSection(k key) string {
 	case k == keyStack && len(f.edits.objects) > 0:
 		entries := make([]string, len(f.edits.objects))
 		for i, o := range f.edits.objects {
-			entries[i] = fmt.Sprintf("{ id: %d, size: %d, alignment: %d }", o.ID, o.Size, o.Alignment)
+			entries[i] = "{ id: " + strconv.Itoa(int(o.ID)) + ", size: " + strconv.Itoa(int(o.Size)) + ", alignment: " + strconv.Itoa(int(o.Alignment)) + " }"
 		}
 		return extend(k, text, "- ", entries, newline)
 	case k == keyFunctionInfo && f.edits.direct:
@@ -133,7 +133,7 @@ func (f *Function) redirectTable(text string) string {
 	for i, ref := range refs[1:] {
 		number, _ := leadingNumber(ref)
 		if target, ok := f.edits.tableTargets[TableEntry{tableID(text), number}]; ok {
-			refs[i+1] = fmt.Sprint(target) + ref[blockRefLength(ref):]
+			refs[i+1] = strconv.Itoa(int(target)) + ref[blockRefLength(ref):]
 		}
 	}
 	return strings.Join(refs, "%bb.")

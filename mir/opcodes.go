@@ -152,6 +152,10 @@ func indexOpcodes() map[string]opcodeInfo {
 
 // classify takes an instruction's text from its opcode on.
 func classify(opcode, text string) opcodeInfo {
+	// The bulk is ADD64rr and its like, which a glance tells from any opcode below.
+	if opcode[len(opcode)-1] >= 'a' && strings.IndexByte("CEIJPT", opcode[0]) < 0 {
+		return opcodeInfo{}
+	}
 	if info, ok := namedOpcodes[opcode]; ok {
 		return info
 	}
@@ -165,7 +169,7 @@ func classify(opcode, text string) opcodeInfo {
 		if lower := strings.ToLower(text); strings.Contains(lower, "tmm") || strings.Contains(lower, "tile") {
 			return opcodeInfo{kind: Call}
 		}
-	case opcode[len(opcode)-1] < 'a' || strings.Contains(opcode, "CALL"): // rules out the bulk: ADD64rr and its like
+	case opcode[len(opcode)-1] < 'a' || strings.Contains(opcode, "CALL"):
 		if strings.Contains(text, "csr_") || strings.Contains(text, "CustomRegMask") {
 			return opcodeInfo{kind: Call}
 		}

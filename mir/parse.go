@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tilecfg/tilecfg/internal/scratch"
 )
 
 // assembler collects the blocks and instructions of a function, for the reader and the Editor alike.
@@ -49,25 +51,31 @@ func (a *assembler) finish() error {
 }
 
 // Parse reads the document's function. It checks the syntax; [Function.Verify] checks the SSA form.
-func (d *Document) Parse() (*Function, error) {
+func (d *Document) Parse() (*Function, error) { return d.ParseIn(nil) }
+
+// ParseIn is Parse for tilecfg.Run: the function, and all that is made of it, lasts only until the memory is reset.
+func (d *Document) ParseIn(memory *scratch.Arena) (*Function, error) {
 	if !d.IsFunction() {
 		return nil, d.file.Errorf(d.start, "this document is not a function")
 	}
-	f := &Function{Name: d.Name(), doc: d}
+	f := &Function{Name: d.Name(), doc: d, Scratch: memory}
 	body := d.section(keyBody)
 	lines, blocks := strings.Count(body, "\n")+1, strings.Count(body, ":\n")+1
-	f.Blocks, f.blockIDs.dense = make([]Block, 0, blocks), make([]int32, 0, blocks)
-	f.operands = make([]Operand, 0, strings.Count(body, ","))
-	f.regs.byNumber.dense = make([]int32, 0, lines)
+	f.Blocks, f.blockIDs.dense = scratch.Reserve[Block](f.Scratch, blocks), scratch.Reserve[int32](f.Scratch, blocks)
+	f.operands = scratch.Reserve[Operand](f.Scratch, strings.Count(body, ","))
+	f.regs.byNumber.dense = scratch.Reserve[int32](f.Scratch, lines)
 	f.regs.byNumber.limit = int32(d.end-d.start)/2 + 64
-	f.regs.info = make([]regInfo, 0, lines)
+	f.regs.info = scratch.Reserve[regInfo](f.Scratch, lines)
 	f.blockIDs.limit = f.regs.byNumber.limit
 	f.readJumpTables()
-	a := assembler{f: f, instrs: make([]Instr, 0, lines), firsts: make([]int, 0, blocks+1)}
+	a := assembler{f: f, instrs: scratch.Reserve[Instr](f.Scratch, lines), firsts: scratch.Reserve[int](f.Scratch, blocks+1)}
 	if err := a.readBody(); err != nil {
 		return nil, err
 	}
 	if err := a.finish(); err != nil {
+		return nil, err
+	}
+	if err := f.checkEnd(); err != nil {
 		return nil, err
 	}
 	f.readListedClasses()

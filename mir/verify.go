@@ -1,6 +1,10 @@
 package mir
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/tilecfg/tilecfg/internal/scratch"
+)
 
 // checkOperands makes sure that an instruction has the operands that its kind promises.
 func (f *Function) checkOperands(in *Instr) error {
@@ -70,7 +74,7 @@ func (f *Function) verify() error {
 		return nil
 	}
 	f.Graph()
-	v := verifier{Function: f, inputs: make([]phiInput, len(f.Blocks))}
+	v := verifier{Function: f, inputs: scratch.Make[phiInput](f.Scratch, len(f.Blocks))}
 	for b := range BlockID(len(f.Blocks)) {
 		block := &f.Blocks[b]
 		phisEnd, terminator := block.FirstOrdinary(), block.FirstTerminator()
@@ -100,7 +104,7 @@ func (f *Function) verify() error {
 			previous = in.Kind
 		}
 	}
-	return v.checkEnd()
+	return nil
 }
 
 type verifier struct {
@@ -245,9 +249,12 @@ func (v *verifier) isTileCopy(in *Instr) bool {
 }
 
 // checkEnd tells a file that was cut short from one that merely lacks its "...".
-func (v *verifier) checkEnd() error {
-	last := &v.Blocks[len(v.Blocks)-1]
-	if v.doc.closed || !last.canFallThrough() {
+func (f *Function) checkEnd() error {
+	if f.doc.closed || len(f.Blocks) == 0 {
+		return nil
+	}
+	last := &f.Blocks[len(f.Blocks)-1]
+	if !last.canFallThrough() {
 		return nil
 	}
 	if n := len(last.Instrs); n > 0 && len(last.Succs) == 0 {
@@ -255,5 +262,5 @@ func (v *verifier) checkEnd() error {
 			return nil
 		}
 	}
-	return v.errorAt(v.doc.end-1, "the file ends inside a block that has no terminator; it is truncated, so make it again")
+	return f.errorAt(f.doc.end-1, "the file ends inside a block that has no terminator; it is truncated, so make it again")
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tilecfg/tilecfg/internal/plan"
 	"github.com/tilecfg/tilecfg/internal/program"
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/palette"
 )
 
@@ -18,9 +19,12 @@ func Divide(p *plan.Plan) error {
 	if err := p.Advance(plan.Analysed, plan.Divided); err != nil {
 		return err
 	}
+	if p.HasFixedTiles {
+		return p.Func.FunctionErrorf("the global strategy cannot work around fixed tile registers; use fastpreconfig.Run and regalloc.Fast")
+	}
 	d := &divider{
-		Plan: p, arrivals: make([]arrival, len(p.Blocks)), scopes: make([]scope, 1, 1+min(len(p.Loops), 3)),
-		pressure: pressure{Plan: p, active: make([]int32, len(p.Shapes)), through: make([]int32, len(p.Shapes))},
+		Plan: p, arrivals: scratch.Make[arrival](p.Func.Scratch, len(p.Blocks)), scopes: scratch.Make[scope](p.Func.Scratch, 1+min(len(p.Loops), 3))[:1],
+		pressure: pressure{Plan: p, active: scratch.Make[int32](p.Func.Scratch, len(p.Shapes)), through: scratch.Make[int32](p.Func.Scratch, len(p.Shapes))},
 	}
 	for b := range int32(len(p.Blocks)) {
 		d.visit(b)

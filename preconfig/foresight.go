@@ -3,6 +3,7 @@ package preconfig
 import (
 	"github.com/tilecfg/tilecfg/internal/plan"
 	"github.com/tilecfg/tilecfg/internal/program"
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/palette"
 )
 
@@ -16,7 +17,7 @@ type outlook struct {
 
 // foresee lets each config also serve what comes after its own steps: an entry costs nothing once a config is loaded anyway.
 func (p *placer) foresee() {
-	outlooks := make([]outlook, len(p.Blocks))
+	outlooks := scratch.Make[outlook](p.Func.Scratch, len(p.Blocks))
 	// The first pass tells the second what lies beyond the back edges.
 	for _, final := range [...]bool{false, true} {
 		if !final && len(p.Loops) == 0 {

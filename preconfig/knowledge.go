@@ -3,6 +3,7 @@ package preconfig
 import (
 	"github.com/tilecfg/tilecfg/internal/plan"
 	"github.com/tilecfg/tilecfg/internal/program"
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/palette"
 )
 
@@ -51,8 +52,8 @@ func (k *knowledge) meet(other *knowledge) {
 
 // decide finds what each point has to do, from what is known there at the fixed point.
 func (p *placer) decide() {
-	before := make([]knowledge, len(p.Blocks))
-	stale := make([]bool, len(p.Blocks))
+	before := scratch.Make[knowledge](p.Func.Scratch, len(p.Blocks))
+	stale := scratch.Make[bool](p.Func.Scratch, len(p.Blocks))
 	before[0].status, stale[0] = unloaded, true
 	for again := true; again; {
 		again = false

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tilecfg/tilecfg/internal/plan"
 	"github.com/tilecfg/tilecfg/internal/program"
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/internal/x86"
 	"github.com/tilecfg/tilecfg/mir"
 	"github.com/tilecfg/tilecfg/palette"
@@ -15,8 +16,8 @@ func Place(p *plan.Plan) error {
 	if err := p.Advance(plan.Allocated, plan.Complete); err != nil {
 		return err
 	}
-	pl := &placer{Plan: p, liveIn: p.Tidy(), firstPoint: make([]int32, len(p.Code)+1)}
-	pl.points = make([]point, 0, len(p.Blocks)+len(p.Loops))
+	pl := &placer{Plan: p, liveIn: p.Tidy(), firstPoint: scratch.Make[int32](p.Func.Scratch, len(p.Code)+1)}
+	pl.points = scratch.Reserve[point](p.Func.Scratch, len(p.Blocks)+len(p.Loops))
 	pl.prepareLoops()
 	for n := range plan.Node(len(p.Code)) {
 		pl.findPoints(n)
@@ -67,7 +68,7 @@ func (p *placer) insert(n plan.Node) {
 			held.Stored &^= plan.Only(r)
 		}
 	}
-	result := make([]plan.Step, 0, len(steps)+2*len(points))
+	result := scratch.Reserve[plan.Step](p.Func.Scratch, len(steps)+2*len(points))
 	for i := range steps {
 		step := &steps[i]
 		if len(points) > 0 && int(points[0].step) == i {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tilecfg/tilecfg/internal/plan"
 	"github.com/tilecfg/tilecfg/internal/program"
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/palette"
 )
 
@@ -138,7 +139,7 @@ func (u *loopUse) write(r plan.Reg, shape program.ShapeID) {
 // prepareLoops asks for the whole config of a loop on the edges into it, if one config serves the loop.
 // The points inside the loop then find nothing to do.
 func (p *placer) prepareLoops() {
-	uses := make([]loopUse, len(p.Loops))
+	uses := scratch.Make[loopUse](p.Func.Scratch, len(p.Loops))
 	for n, steps := range p.Code {
 		if len(steps) == 0 || p.LoopOf(plan.Node(n)) == none {
 			continue

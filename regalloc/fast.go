@@ -5,6 +5,7 @@ import (
 
 	"github.com/tilecfg/tilecfg/internal/plan"
 	"github.com/tilecfg/tilecfg/internal/program"
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/palette"
 )
 
@@ -16,9 +17,9 @@ func Fast(p *plan.Plan) error {
 	if err := p.Advance(plan.Segmented, plan.Complete); err != nil {
 		return err
 	}
-	a := &fast{Plan: p, reloaded: make([]plan.Cause, len(p.Values))}
-	a.steps = make([]plan.Step, 0, 2*len(p.Ops)+len(p.Regions))
-	p.Configs = make([]plan.Config, 0, len(p.Regions)+len(p.Regions)/4)
+	a := &fast{Plan: p, reloaded: scratch.Make[plan.Cause](p.Func.Scratch, len(p.Values))}
+	a.steps = scratch.Reserve[plan.Step](p.Func.Scratch, 2*len(p.Ops)+len(p.Regions))
+	p.Configs = scratch.Reserve[plan.Config](p.Func.Scratch, len(p.Regions)+len(p.Regions)/4)
 	a.resolvePhis()
 	regions := p.Regions
 	for b := len(p.Blocks) - 1; b >= 0; b-- {

@@ -3,6 +3,7 @@ package regalloc
 import (
 	"github.com/tilecfg/tilecfg/internal/plan"
 	"github.com/tilecfg/tilecfg/internal/program"
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/palette"
 )
 
@@ -72,11 +73,11 @@ type valueState struct {
 func newGlobal(p *plan.Plan) *global {
 	a := &global{
 		Plan: p, layouts: newLayouts(p),
-		groups: make([]groupState, len(p.Values)), values: make([]valueState, len(p.Values)), loops: make([]loopState, len(p.Loops)),
+		groups: scratch.Make[groupState](p.Func.Scratch, len(p.Values)), values: scratch.Make[valueState](p.Func.Scratch, len(p.Values)), loops: scratch.Make[loopState](p.Func.Scratch, len(p.Loops)),
 	}
-	a.steps = make([]plan.Step, 0, len(p.Ops)+len(p.Ops)/2)
+	a.steps = scratch.Reserve[plan.Step](p.Func.Scratch, len(p.Ops)+len(p.Ops)/2)
 	a.mover = mover{Plan: p, policy: a}
-	p.Entry, p.Exit = make([]plan.Registers, len(p.Blocks)), make([]plan.Registers, len(p.Blocks))
+	p.Entry, p.Exit = scratch.Make[plan.Registers](p.Func.Scratch, len(p.Blocks)), scratch.Make[plan.Registers](p.Func.Scratch, len(p.Blocks))
 	for v := range p.Values {
 		if info := &p.Values[v]; len(info.Ranges) > 0 {
 			group := &a.groups[info.Group]

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tilecfg/tilecfg/internal/plan"
 	"github.com/tilecfg/tilecfg/internal/program"
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/palette"
 )
 
@@ -29,7 +30,7 @@ type layouts struct {
 }
 
 func newLayouts(p *plan.Plan) layouts {
-	l := layouts{regionOf: make([]int32, len(p.Ops)+1), lastUse: make([]program.Pos, len(p.Shapes)), bound: make([]layout, 0, len(p.Regions))}
+	l := layouts{regionOf: scratch.Make[int32](p.Func.Scratch, len(p.Ops)+1), lastUse: scratch.Make[program.Pos](p.Func.Scratch, len(p.Shapes)), bound: scratch.Reserve[layout](p.Func.Scratch, len(p.Regions))}
 	op := int32(0)
 	for i := range p.Regions {
 		region := &p.Regions[i]

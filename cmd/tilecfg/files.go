@@ -51,14 +51,14 @@ func nameOf(path string) string {
 // readFrom opens an input for read, which also gets the name for messages.
 func readFrom(path string, read func(name string, r io.Reader) error) error {
 	if path == standardStream {
-		return read(nameOf(path), os.Stdin)
+		return read(nameOf(path), contents(os.Stdin))
 	}
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	return read(path, file)
+	return read(path, contents(file))
 }
 
 // writeTo replaces a file with what write makes, if it succeeds.

@@ -9,6 +9,7 @@ import (
 	"math/bits"
 
 	"github.com/tilecfg/tilecfg/internal/program"
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/palette"
 )
 
@@ -75,7 +76,7 @@ type Handover struct {
 
 // New returns an empty plan.
 func New(p *program.Program, costs Costs) *Plan {
-	return &Plan{Program: p, Costs: costs, Code: make([][]Step, len(p.Blocks)+len(p.Edges))}
+	return &Plan{Program: p, Costs: costs, Code: scratch.Make[[]Step](p.Func.Scratch, len(p.Blocks)+len(p.Edges))}
 }
 
 // Advance moves a plan from one stage to the next.

@@ -1,9 +1,8 @@
 package plan
 
 import (
-	"slices"
-
 	"github.com/tilecfg/tilecfg/internal/program"
+	"github.com/tilecfg/tilecfg/internal/scratch"
 )
 
 // Tidy settles where each value is stored, and removes the loads that nothing reads.
@@ -68,11 +67,11 @@ func (p *Plan) StepBack(step *Step, live RegSet) RegSet {
 	return live&^writes | reads
 }
 
-// dropDeadSteps also reports whether it has dropped a reload, which may leave a spill dead.
-func (p *Plan) dropDeadSteps() (liveIn []RegSet, again bool) {
-	liveIn = make([]RegSet, len(p.Blocks))
-	stale := slices.Repeat([]bool{true}, len(p.Blocks))
-	for again = true; again; {
+// LiveIn returns the registers that are live into each block.
+func (p *Plan) LiveIn() []RegSet {
+	liveIn := scratch.Make[RegSet](p.Func.Scratch, len(p.Blocks))
+	stale := scratch.Repeat[bool](p.Func.Scratch, true, len(p.Blocks))
+	for again := true; again; {
 		again = false
 		for b := int32(len(p.Blocks)) - 1; b >= 0; b-- {
 			if !stale[b] {
@@ -87,6 +86,12 @@ func (p *Plan) dropDeadSteps() (liveIn []RegSet, again bool) {
 			}
 		}
 	}
+	return liveIn
+}
+
+// dropDeadSteps returns LiveIn, and whether it has dropped a reload, which may leave a spill dead.
+func (p *Plan) dropDeadSteps() (liveIn []RegSet, again bool) {
+	liveIn = p.LiveIn()
 	for n, steps := range p.Code {
 		if len(steps) == 0 {
 			continue
@@ -109,7 +114,7 @@ func (p *Plan) dropDeadSteps() (liveIn []RegSet, again bool) {
 
 func (p *Plan) loseReload(v program.Value) {
 	if p.lostReload == nil {
-		p.lostReload = make([]bool, len(p.Values))
+		p.lostReload = scratch.Make[bool](p.Func.Scratch, len(p.Values))
 	}
 	p.lostReload[v] = true
 }

@@ -3,6 +3,7 @@ package program
 import (
 	"slices"
 
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/mir"
 )
 
@@ -11,13 +12,13 @@ func (p *Program) orderBlocks() error {
 	if err != nil {
 		return p.Func.BlockErrorf(0, "%v; split the function", err)
 	}
-	p.Index, p.Loops, p.Blocks = nest.Index, nest.Loops, make([]Block, len(nest.Order))
+	p.Index, p.Loops, p.Blocks = nest.Index, nest.Loops, scratch.Make[Block](p.Func.Scratch, len(nest.Order))
 	edges := 0
 	for _, id := range nest.Order {
 		edges += len(p.Graph.Succs(id)) + len(p.Graph.Preds(id))
 	}
-	lists := make([]int32, edges)
-	p.Edges = make([]Edge, 0, edges/2)
+	lists := scratch.Make[int32](p.Func.Scratch, edges)
+	p.Edges = scratch.Reserve[Edge](p.Func.Scratch, edges/2)
 	for b, id := range nest.Order {
 		succs, preds := len(p.Graph.Succs(id)), len(p.Graph.Preds(id))
 		p.Blocks[b] = Block{ID: id, Loop: nest.LoopOf[id], Succs: lists[:0:succs], Preds: lists[succs : succs : succs+preds]}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/internal/x86"
 	"github.com/tilecfg/tilecfg/mir"
 )
@@ -17,7 +18,7 @@ func (p *Program) estimateFrequencies() {
 	}
 	var open []openLoop
 	var exits []int32 // edges that leave the open loops
-	trips := make([]float64, len(p.Loops))
+	trips := scratch.Make[float64](p.Func.Scratch, len(p.Loops))
 	for b := range int32(len(p.Blocks)) {
 		block := &p.Blocks[b]
 		if p.IsHeader(b) {

@@ -8,6 +8,7 @@ import (
 	"github.com/emirpasic/gods/utils"
 
 	"github.com/tilecfg/tilecfg/internal/graph"
+	"github.com/tilecfg/tilecfg/internal/scratch"
 )
 
 // link joins two values that would rather share a register or a slot.
@@ -58,14 +59,14 @@ func (p *Program) tangledWebs(webs graph.UnionFind) []bool {
 		web, next int32
 		to        Pos
 	}
-	startingAt, entries := make([]int32, p.Blocks[len(p.Blocks)-1].End+2), make([]entry, 1, len(p.Values)+1)
+	startingAt, entries := scratch.Make[int32](p.Func.Scratch, int(p.Blocks[len(p.Blocks)-1].End)+2), scratch.Make[entry](p.Func.Scratch, len(p.Values)+1)[:1]
 	for v := range p.Values {
 		for _, r := range p.Values[v].Ranges {
 			entries = append(entries, entry{webs.Find(int32(v)), startingAt[r.From], r.To})
 			startingAt[r.From] = int32(len(entries) - 1)
 		}
 	}
-	tangled, busyUntil := make([]bool, len(p.Values)), make([]Pos, len(p.Values))
+	tangled, busyUntil := scratch.Make[bool](p.Func.Scratch, len(p.Values)), scratch.Make[Pos](p.Func.Scratch, len(p.Values))
 	for from, i := range startingAt {
 		for ; i != 0; i = entries[i].next {
 			e := entries[i]

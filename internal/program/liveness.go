@@ -1,5 +1,9 @@
 package program
 
+import (
+	"github.com/tilecfg/tilecfg/internal/scratch"
+)
+
 // IsLive reports whether a value is live at a position.
 func (p *Program) IsLive(v Value, at Pos) bool {
 	ranges := p.Values[v].Ranges
@@ -48,12 +52,12 @@ func (p *Program) DefPos(v Value) Pos {
 }
 
 func (p *Program) findLiveRanges() {
-	starts := make([]int32, len(p.Values)+1)
+	starts := scratch.Make[int32](p.Func.Scratch, len(p.Values)+1)
 	p.eachRead(func(v Value, _ Use) { starts[v+1]++ })
 	for v := range p.Values {
 		starts[v+1] += starts[v]
 	}
-	reads := make([]Use, starts[len(p.Values)])
+	reads := scratch.Make[Use](p.Func.Scratch, int(starts[len(p.Values)]))
 	p.eachRead(func(v Value, read Use) {
 		next := starts[v] + int32(len(p.Values[v].Reads))
 		reads[next], p.Values[v].Reads = read, reads[starts[v]:next+1]

@@ -3,6 +3,8 @@ package program
 import (
 	"iter"
 	"math/bits"
+
+	"github.com/tilecfg/tilecfg/internal/scratch"
 )
 
 const (
@@ -21,6 +23,8 @@ func (s valueSet) all() iter.Seq[int] {
 	}
 }
 
+type liveSets struct{ in, out, defined valueSet }
+
 // blockSet is a set of blocks.
 type blockSet []uint64
 
@@ -32,12 +36,12 @@ type liveWalker struct {
 	*Program
 	batch []Value
 
-	sets             []struct{ in, out, defined valueSet } // by block
-	mentioned        []valueSet                            // by loop + 1: read in the loop's own blocks
+	sets             []liveSets // by block
+	mentioned        []valueSet // by loop + 1: read in the loop's own blocks
 	touched, pending blockSet
 	first, last      int32 // of the touched blocks
 
-	found   [batchSize][]Range
+	found   [][]Range // by member of the batch
 	ranges  []Range
 	samples []Value
 }
@@ -45,9 +49,9 @@ type liveWalker struct {
 func newLiveWalker(p *Program) *liveWalker {
 	words := len(p.Blocks)/64 + 1
 	return &liveWalker{
-		Program: p, batch: make([]Value, 0, batchSize),
-		sets: make([]struct{ in, out, defined valueSet }, len(p.Blocks)), mentioned: make([]valueSet, len(p.Loops)+1),
-		touched: make(blockSet, words), pending: make(blockSet, words), ranges: make([]Range, 0, len(p.Values)+len(p.Values)/4),
+		Program: p, found: scratch.Make[[]Range](p.Func.Scratch, batchSize), batch: scratch.Reserve[Value](p.Func.Scratch, batchSize),
+		sets: scratch.Make[liveSets](p.Func.Scratch, len(p.Blocks)), mentioned: scratch.Make[valueSet](p.Func.Scratch, len(p.Loops)+1),
+		touched: scratch.Make[uint64](p.Func.Scratch, words), pending: scratch.Make[uint64](p.Func.Scratch, words), ranges: scratch.Reserve[Range](p.Func.Scratch, len(p.Values)+len(p.Values)/4),
 	}
 }
 
@@ -65,6 +69,9 @@ func (w *liveWalker) walk() {
 	w.first, w.last = int32(len(w.Blocks)), 0
 	for i, v := range w.batch {
 		info := &w.Values[v]
+		if w.found[i] == nil {
+			w.found[i] = scratch.Reserve[Range](w.Func.Scratch, 4)
+		}
 		w.sets[info.Block].defined |= 1 << i
 		w.touch(info.Block)
 		for _, read := range info.Reads {

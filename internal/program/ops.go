@@ -3,6 +3,7 @@ package program
 import (
 	"slices"
 
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/mir"
 )
 
@@ -135,8 +136,8 @@ func (b *builder) dropDeadPhis() {
 	if b.phis == 0 {
 		return
 	}
-	live, inputs := make([]bool, len(b.Values)), make([][]Value, len(b.Values))
-	work := make([]Value, 0, 2*b.phis)
+	live, inputs := scratch.Make[bool](b.Func.Scratch, len(b.Values)), scratch.Make[[]Value](b.Func.Scratch, len(b.Values))
+	work := scratch.Reserve[Value](b.Func.Scratch, 2*b.phis)
 	for block := range int32(len(b.Blocks)) {
 		for _, phi := range b.Blocks[block].Phis {
 			inputs[phi.Def] = phi.Inputs

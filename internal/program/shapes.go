@@ -3,6 +3,7 @@ package program
 import (
 	"encoding/binary"
 
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/mir"
 )
 
@@ -50,7 +51,7 @@ type phiSolver struct {
 // solvePhiDims assumes that loops keep their shapes, and retracts that until it holds.
 func (b *builder) solvePhiDims(half int) *phiSolver {
 	const patientRounds = 16
-	s := &phiSolver{builder: b, half: half, dims: make([]Dim, len(b.Values)), varies: make([]bool, len(b.Values))}
+	s := &phiSolver{builder: b, half: half, dims: scratch.Make[Dim](b.Func.Scratch, len(b.Values)), varies: scratch.Make[bool](b.Func.Scratch, len(b.Values))}
 	for round, settled := 0, false; !settled; round++ {
 		for block := range int32(len(b.Blocks)) {
 			s.merges = nil

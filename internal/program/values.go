@@ -1,6 +1,7 @@
 package program
 
 import (
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/internal/x86"
 	"github.com/tilecfg/tilecfg/mir"
 )
@@ -34,7 +35,7 @@ func newBuilder(p *Program) *builder {
 	regs, tiles := p.Func.NumRegs(), 2
 	b := &builder{
 		Program: p, origins: x86.NewOrigins(p.Func),
-		valueOf: make([]Value, regs), regDim: make([]Dim, regs), slotOf: make([]int32, len(p.Func.Blocks)),
+		valueOf: scratch.Make[Value](p.Func.Scratch, regs), regDim: scratch.Make[Dim](p.Func.Scratch, regs), slotOf: scratch.Make[int32](p.Func.Scratch, len(p.Func.Blocks)),
 		quarters: map[Dim]Dim{}, shapeIDs: map[Shape]ShapeID{},
 	}
 	for r := range b.valueOf {
@@ -42,8 +43,8 @@ func newBuilder(p *Program) *builder {
 			tiles++
 		}
 	}
-	p.Values, p.Ops = make([]ValueInfo, 0, tiles), make([]Op, 0, tiles+tiles/4)
-	b.mayBeUndef, b.shapeSource = make([]bool, 0, tiles), make([]Value, 0, tiles)
+	p.Values, p.Ops = scratch.Reserve[ValueInfo](p.Func.Scratch, tiles), scratch.Reserve[Op](p.Func.Scratch, tiles+tiles/4)
+	b.mayBeUndef, b.shapeSource = scratch.Reserve[bool](p.Func.Scratch, tiles), scratch.Reserve[Value](p.Func.Scratch, tiles)
 	return b
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tilecfg/tilecfg/internal/plan"
 	"github.com/tilecfg/tilecfg/internal/program"
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/mir"
 	"github.com/tilecfg/tilecfg/palette"
 	"github.com/tilecfg/tilecfg/tileconfig"
@@ -198,9 +199,9 @@ func (w *rewriter) writeUnreachable(id mir.BlockID) {
 // findConfigured marks the blocks that one of our configs can reach. Calls do not
 // stop it, as most of them leave the unit alone; the function's own configs do.
 func (w *rewriter) findConfigured() {
-	w.configured = make([]bool, len(w.Blocks))
-	entered := make([]bool, len(w.Blocks))
-	work := make([]int32, 0, len(w.Blocks))
+	w.configured = scratch.Make[bool](w.Func.Scratch, len(w.Blocks))
+	entered := scratch.Make[bool](w.Func.Scratch, len(w.Blocks))
+	work := scratch.Reserve[int32](w.Func.Scratch, len(w.Blocks))
 	enter := func(b int32) {
 		if !entered[b] {
 			entered[b], work = true, append(work, b)

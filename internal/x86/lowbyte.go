@@ -5,6 +5,7 @@ package x86
 import (
 	"strings"
 
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/mir"
 )
 
@@ -24,7 +25,7 @@ type Origins struct {
 
 // NewOrigins takes a function whose definitions dominate their uses.
 func NewOrigins(f *mir.Function) *Origins {
-	return &Origins{f: f, known: make([]Origin, f.NumRegs())}
+	return &Origins{f: f, known: scratch.Make[Origin](f.Scratch, f.NumRegs())}
 }
 
 // Of returns the origin of the low byte of r.

@@ -1,0 +1,10 @@
+//go:build !unix
+
+package main
+
+import (
+	"io"
+	"os"
+)
+
+func contents(file *os.File) io.Reader { return file }

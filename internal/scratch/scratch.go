@@ -1,0 +1,59 @@
+// Package scratch lets the working arrays of one function be used again for the next.
+// A file of many small functions then stays in the cache, and gives the collector little to do.
+package scratch
+
+// Arena hands out slices until it is Reset. It serves one goroutine. A nil Arena allocates as make does.
+type Arena struct {
+	pools []interface{ reset() }
+}
+
+type pool[T any] struct{ used []T }
+
+func (p *pool[T]) reset() {
+	clear(p.used)
+	p.used = p.used[:0]
+}
+
+// Reset takes back every slice.
+func (a *Arena) Reset() {
+	for _, p := range a.pools {
+		p.reset()
+	}
+}
+
+// Make returns n zeroed elements.
+func Make[T any](a *Arena, n int) []T {
+	if a == nil {
+		return make([]T, n)
+	}
+	p := poolOf[T](a)
+	if cap(p.used)-len(p.used) < n {
+		p.used = make([]T, 0, 2*cap(p.used)+n)
+	}
+	start := len(p.used)
+	p.used = p.used[:start+n]
+	return p.used[start : start+n : start+n]
+}
+
+// Reserve returns an empty slice with room for n elements.
+func Reserve[T any](a *Arena, n int) []T { return Make[T](a, n)[:0] }
+
+// Repeat returns n copies of a value.
+func Repeat[T any](a *Arena, value T, n int) []T {
+	s := Make[T](a, n)
+	for i := range s {
+		s[i] = value
+	}
+	return s
+}
+
+func poolOf[T any](a *Arena) *pool[T] {
+	for _, candidate := range a.pools {
+		if p, ok := candidate.(*pool[T]); ok {
+			return p
+		}
+	}
+	p := new(pool[T])
+	a.pools = append(a.pools, p)
+	return p
+}
