@@ -207,3 +207,17 @@ func TestRunsRightAfterLLCsAllocation(t *testing.T) {
 		}
 	}
 }
+
+func FuzzRun(f *testing.F) {
+	f.Add(function(constants + "CONFIG; JCC_1 %bb.2, 4; bb.1:; %h:gr8 = SHR8ri %c, 2; CONFIG; bb.2:; %m:gr16 = PHI %r, %bb.0, %h, %bb.1; $tmm0 = PTILEZEROV %m, %c; RET 0"))
+	f.Add(function(spilled + "CONFIG; bb.1:; " + reloaded + "$ax = COPY $cx; $tmm0 = PTDPBSSDV $dx, $ax, $si, $tmm0, $tmm1, $tmm2; RET 0"))
+	f.Fuzz(func(t *testing.T, text string) {
+		if output, err := configure(text); err != nil {
+			var located *mir.Error
+			require.ErrorAs(t, err, &located)
+		} else {
+			_, err = mir.Parse("output.mir", output)
+			require.NoError(t, err)
+		}
+	})
+}
