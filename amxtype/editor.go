@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/tilecfg/tilecfg/internal/llvmir"
+	"github.com/tilecfg/tilecfg/internal/scratch"
 )
 
 const newLine = "\n  "
@@ -24,7 +25,7 @@ type slot struct {
 }
 
 func (fn *function) startEditing(called *calledIntrinsics) {
-	fn.editor = editor{edits: slices.Grow(fn.edits[:0], len(fn.Instrs)), slots: fn.slots[:0], alignment: ", align 64", called: called}
+	fn.editor = editor{edits: scratch.Grow(fn.edits[:0], len(fn.Instrs)), slots: fn.slots[:0], alignment: ", align 64", called: called}
 	for _, in := range fn.Instrs {
 		if in.Op != llvmir.Alloca {
 			continue

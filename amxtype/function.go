@@ -2,11 +2,11 @@ package amxtype
 
 import (
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/tilecfg/tilecfg/internal/graph"
 	"github.com/tilecfg/tilecfg/internal/llvmir"
+	"github.com/tilecfg/tilecfg/internal/scratch"
 )
 
 const (
@@ -69,7 +69,7 @@ func (fn *function) read(ir *llvmir.Function, called *calledIntrinsics) (err err
 	if err = ir.Parse(); err != nil {
 		return err
 	}
-	fn.Function, fn.facts, fn.calls = ir, slices.Grow(fn.facts[:0], len(ir.Instrs)), slices.Grow(fn.calls[:0], len(ir.Instrs)/4)
+	fn.Function, fn.facts, fn.calls = ir, scratch.Grow(fn.facts[:0], len(ir.Instrs)), scratch.Grow(fn.calls[:0], len(ir.Instrs)/4)
 	if fn.nest, err = ir.Graph.Nest(); err != nil {
 		return ir.Errorf(0, "%v; split the function", err)
 	}

@@ -84,9 +84,20 @@ func (w *webs) find(fn *function) error {
 		merges: w.merges[:0], incoming: w.incoming, pool: w.pool[:0], statePool: w.statePool[:0], inputPool: w.inputPool[:0],
 		literals: map[literal]*value{}, shapeInputs: map[int32]map[graph.Node]llvmir.Range{},
 	}
-	for _, step := range []func(int32) error{w.findValue, w.findInputs} {
-		for instr := range int32(len(fn.Instrs)) {
-			if err := step(instr); err != nil {
+	// One pass, since the tokens of a huge function do not stay in the cache. Only these can name what comes later.
+	waits := func(instr int32) bool { return fn.Instrs[instr].Op == llvmir.Phi || !fn.reachable(instr) }
+	for instr := range fn.inOrder {
+		err := w.findValue(instr)
+		if err == nil && !waits(instr) {
+			err = w.findInputs(instr)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for instr := range int32(len(fn.Instrs)) {
+		if waits(instr) {
+			if err := w.findInputs(instr); err != nil {
 				return err
 			}
 		}

@@ -1,9 +1,9 @@
 package llvmir
 
 import (
-	"slices"
 	"strings"
 
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/internal/source"
 )
 
@@ -148,7 +148,7 @@ func (l *lexer) appendGroup(tokens []Token, first Token) []Token {
 			return tokens
 		}
 		if len(tokens) == cap(tokens) {
-			tokens = slices.Grow(tokens, max(len(tokens), l.likelyTokens(len(tokens))))
+			tokens = scratch.Grow(tokens, max(len(tokens), l.likelyTokens(len(tokens))))
 		}
 		if tokens = append(tokens, t); open == outside {
 			return tokens

@@ -4,10 +4,10 @@ import (
 	"encoding/hex"
 	"hash/maphash"
 	"math/bits"
-	"slices"
 	"strings"
 
 	"github.com/tilecfg/tilecfg/internal/graph"
+	"github.com/tilecfg/tilecfg/internal/scratch"
 )
 
 // Definition is what a local name stands for. A block has no Instr, and a parameter has neither field.
@@ -38,7 +38,7 @@ type namedDefinition struct {
 }
 
 func (n *names) reset(likely int) {
-	n.seed, n.entries = maphash.MakeSeed(), slices.Grow(n.entries[:0], likely)
+	n.seed, n.entries = maphash.MakeSeed(), scratch.Grow(n.entries[:0], likely)
 	n.resize(likely)
 }
 

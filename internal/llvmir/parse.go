@@ -1,17 +1,17 @@
 package llvmir
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tilecfg/tilecfg/internal/graph"
+	"github.com/tilecfg/tilecfg/internal/scratch"
 )
 
 // Parse finds the function's instructions, blocks, names and control flow.
 func (f *Function) Parse() error {
 	likely := len(f.Tokens) / 12 // instructions
-	f.Instrs, f.Blocks, f.Implicit, f.nextNumber = slices.Grow(f.Instrs[:0], likely), f.Blocks[:0], f.Implicit[:0], 0
+	f.Instrs, f.Blocks, f.Implicit, f.nextNumber = scratch.Grow(f.Instrs[:0], likely), f.Blocks[:0], f.Implicit[:0], 0
 	f.locals.reset(likely)
 	if err := f.parseParams(); err != nil {
 		return err

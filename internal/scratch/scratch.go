@@ -38,6 +38,14 @@ func Make[T any](a *Arena, n int) []T {
 // Reserve returns an empty slice with room for n elements.
 func Reserve[T any](a *Arena, n int) []T { return Make[T](a, n)[:0] }
 
+// Grow is [slices.Grow] for large arrays: it leaves the new capacity untouched, so that only the pages in use are ever faulted in.
+func Grow[S ~[]T, T any](s S, n int) S {
+	if cap(s)-len(s) >= n {
+		return s
+	}
+	return append(make(S, 0, max(len(s)+n, 2*cap(s))), s...)
+}
+
 // Repeat returns n copies of a value.
 func Repeat[T any](a *Arena, value T, n int) []T {
 	s := Make[T](a, n)
