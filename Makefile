@@ -30,7 +30,7 @@ dist:
 	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) tilecfg-* > SHA256SUMS
 
 soak:
-	TILECFG_REQUIRE_LLVM=1 go test ./internal/endtoend -count 1 -timeout 0 -run 'Soak|Mutant' -checked 100000 -emulated 2000 -mutated 1000
+	TILECFG_REQUIRE_LLVM=1 go test ./internal/endtoend -count 1 -timeout 0 -run 'Soak|Mutant|Compiled' -every-way -checked 100000 -emulated 2000 -mutated 1000
 
 fuzz:
 	go test ./mir -run '^$$' -fuzz FuzzRead -fuzztime $(FUZZTIME)

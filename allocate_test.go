@@ -1,7 +1,10 @@
 package tilecfg_test
 
 import (
+	"io"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -9,6 +12,7 @@ import (
 
 	"github.com/tilecfg/tilecfg"
 	"github.com/tilecfg/tilecfg/internal/randprog"
+	"github.com/tilecfg/tilecfg/mir"
 	. "github.com/tilecfg/tilecfg/tiletest" //nolint:staticcheck // the table reads as prose this way
 )
 
@@ -72,7 +76,7 @@ func TestRandomProgramsThatOnceFailed(t *testing.T) {
 }
 
 func TestCostsDecideBetweenSpillsAndConfigs(t *testing.T) {
-	input := mirSample(t, "shapes-in-turn")
+	input := sampleText(t, "shapes-in-turn")
 	configs := func(costs tilecfg.Costs) int {
 		results, err := tilecfg.Run(new(strings.Builder), strings.NewReader(input), tilecfg.Options{Costs: &costs})
 		require.NoError(t, err)
@@ -82,4 +86,44 @@ func TestCostsDecideBetweenSpillsAndConfigs(t *testing.T) {
 	cheapConfigs.Config = 1
 	assert.Equal(t, 1, configs(tilecfg.DefaultCosts()))
 	assert.Equal(t, 2, configs(cheapConfigs))
+}
+
+func TestConcurrentAllocationsAgree(t *testing.T) {
+	var programs []randprog.Program
+	for seed := range uint64(8) {
+		programs = append(programs, randprog.Random(seed, randprog.All))
+	}
+	functions, err := mir.Parse("random", randprog.MIR(programs...))
+	require.NoError(t, err)
+	texts := make([]string, 2*len(functions))
+	var all sync.WaitGroup
+	for i := range texts {
+		all.Go(func() {
+			if result, err := tilecfg.Allocate(functions[i%len(functions)], tilecfg.Options{}); assert.NoError(t, err) {
+				texts[i] = result.Func.String()
+			}
+		})
+	}
+	all.Wait()
+	assert.Equal(t, texts[:len(functions)], texts[len(functions):])
+}
+
+func TestNothingIsAllocatedPerInstruction(t *testing.T) {
+	head, tail, _ := strings.Cut(sampleText(t, "straight"), "    %a:tile")
+	work, end, _ := strings.Cut("    %a:tile"+tail, "    RET 0")
+	allocations := func(strategy tilecfg.Strategy, copies int) float64 {
+		var body strings.Builder
+		for i := range copies {
+			number := func(n int) string { return "%" + strconv.Itoa(4*i+n) }
+			body.WriteString(strings.NewReplacer("%a", number(0), "%b", number(1), "%z", number(2), "%sum", number(3)).Replace(work))
+		}
+		input := head + body.String() + "    RET 0" + end
+		return testing.AllocsPerRun(1, func() {
+			_, err := tilecfg.Run(io.Discard, strings.NewReader(input), tilecfg.Options{Strategy: strategy})
+			require.NoError(t, err)
+		})
+	}
+	for _, strategy := range []tilecfg.Strategy{tilecfg.Global, tilecfg.Fast} {
+		assert.Less(t, allocations(strategy, 4000)-allocations(strategy, 2000), 100.0, "for 10,000 more instructions")
+	}
 }

@@ -3,7 +3,6 @@ package tilecfg_test
 import (
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -15,13 +14,6 @@ import (
 	"github.com/tilecfg/tilecfg"
 	"github.com/tilecfg/tilecfg/internal/randprog"
 )
-
-func mirSample(t testing.TB, name string) string {
-	t.Helper()
-	text, err := os.ReadFile("testdata/mir/" + name + ".mir")
-	require.NoError(t, err)
-	return string(text)
-}
 
 func sampleNames(t testing.TB) (names []string) {
 	paths, err := filepath.Glob("testdata/mir/*.mir")
@@ -69,7 +61,7 @@ func TestBadInputIsLocated(t *testing.T) {
 		{"cut after an instruction", "straight", "    RET 0\n...\n", "", "", "truncated"},
 	} {
 		t.Run(row.name, func(t *testing.T) {
-			text := mirSample(t, row.file)
+			text := sampleText(t, row.file)
 			require.Contains(t, text, row.old)
 			output, err := runText(strings.Replace(text, row.old, row.new, 1), tilecfg.Options{FileName: "in.mir"})
 			var located *tilecfg.Error
@@ -98,7 +90,7 @@ func TestOtherFormatsGetTheCommandToUse(t *testing.T) {
 
 func TestBadShapesCanBeWarnings(t *testing.T) {
 	var output strings.Builder
-	input := strings.Replace(mirSample(t, "call"), "MOV16ri 16", "MOV16ri 64", 1)
+	input := strings.Replace(sampleText(t, "call"), "MOV16ri 16", "MOV16ri 64", 1)
 	results, err := tilecfg.Run(&output, strings.NewReader(input), tilecfg.Options{AllowBadShapes: true})
 	require.NoError(t, err)
 	assert.Contains(t, results[0].Warnings[0].Cause, "64 rows")
@@ -123,9 +115,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"no last newline": func(text string) string { return strings.TrimSuffix(text, "\n...\n") },
 	} {
 		for _, sample := range sampleNames(t) {
-			want, err := runText(mirSample(t, sample), tilecfg.Options{})
+			want, err := runText(sampleText(t, sample), tilecfg.Options{})
 			require.NoError(t, err)
-			got, err := runText(save(mirSample(t, sample)), tilecfg.Options{})
+			got, err := runText(save(sampleText(t, sample)), tilecfg.Options{})
 			require.NoError(t, err, "%s with %s", sample, name)
 			assert.Equal(t, code(want), code(got), "%s with %s", sample, name)
 		}
@@ -135,7 +127,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestWhatHasNoVirtualTilesPassesThrough(t *testing.T) {
 	const untouched = "# header\r\n--- |\n  define void @f() { ret void }\n...\n---\nname:   f  \nunknownKey: [ 1,\n  2 ]\nbody: |\n  bb.0:\n" +
 		"    LDTILECFG $rdi, 1, $noreg, 0, $noreg ; theirs\n    $tmm0   = TILEZERO\n    NEWOPCODE 3\n    RET 0\n...\n"
-	output, err := runText(untouched+mirSample(t, "straight")+untouched[strings.Index(untouched, "---\n"):], tilecfg.Options{})
+	output, err := runText(untouched+sampleText(t, "straight")+untouched[strings.Index(untouched, "---\n"):], tilecfg.Options{})
 	require.NoError(t, err)
 	assert.True(t, strings.HasPrefix(output, untouched))
 	assert.True(t, strings.HasSuffix(output, untouched[strings.Index(untouched, "---\n"):]))
@@ -145,7 +137,7 @@ func TestWhatHasNoVirtualTilesPassesThrough(t *testing.T) {
 // FuzzRun wants a result that passes the check, or an error that blames the input.
 func FuzzRun(f *testing.F) {
 	for i, name := range sampleNames(f) {
-		f.Add(mirSample(f, name), uint8(i))
+		f.Add(sampleText(f, name), uint8(i))
 	}
 	for seed := range uint64(8) {
 		f.Add(randprog.Program{Seed: seed, Features: randprog.All, Tiles: 3, Size: 4}.MIR(), uint8(0))

@@ -16,7 +16,7 @@ import (
 	"github.com/tilecfg/tilecfg/mir"
 )
 
-func sampleText(t *testing.T, name string) string {
+func sampleText(t testing.TB, name string) string {
 	t.Helper()
 	text, err := os.ReadFile("testdata/mir/" + name + ".mir")
 	require.NoError(t, err)

@@ -1,10 +1,11 @@
 package emu
 
 import (
-	"os"
 	"runtime"
 	"sync"
 	"testing"
+
+	"github.com/tilecfg/tilecfg/internal/llvmtest"
 )
 
 // found keeps an *LLVM by version, so that all tests of a package share its compiled runtime.
@@ -14,16 +15,12 @@ var found sync.Map
 // the environment has TILECFG_REQUIRE_LLVM=1.
 func Require(t testing.TB, version int) *LLVM {
 	t.Helper()
-	giveUp := t.Skipf
-	if os.Getenv("TILECFG_REQUIRE_LLVM") == "1" {
-		giveUp = t.Fatalf
-	}
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
-		giveUp("this test needs x86-64 Linux")
+		llvmtest.GiveUp(t, "this test needs x86-64 Linux")
 	}
 	l, err := Find(version)
 	if err != nil {
-		giveUp("this test needs LLVM: %v", err)
+		llvmtest.GiveUp(t, "this test needs LLVM: "+err.Error())
 	}
 	shared, _ := found.LoadOrStore(version, l)
 	return shared.(*LLVM)

@@ -2,7 +2,10 @@
 // It serves both machine IR and LLVM IR, and never recurses.
 package graph
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
 // Node is a dense node number. Node 0 is the entry.
 type Node = int32
@@ -95,17 +98,11 @@ func (t *table) column() []int32 {
 	return column
 }
 
-func filled(n int, value int32) []int32 {
-	s := make([]int32, n)
-	for i := range s {
-		s[i] = value
-	}
-	return s
-}
+func nones(n int) []int32 { return slices.Repeat([]int32{None}, n) }
 
 func (g *Graph) search() {
 	n := len(g.succs.start) - 1
-	memory := table{filled(3*n, None), n}
+	memory := table{nones(3 * n), n}
 	g.pre, g.parent, g.idom = memory.column(), memory.column(), memory.column()
 	memory = table{make([]int32, 6*n), n}
 	g.lastBelow, g.domFirst, g.domEnd = memory.column(), memory.column(), memory.column()

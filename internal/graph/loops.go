@@ -47,7 +47,7 @@ func (g *Graph) findLoops() (*Nest, error) {
 			size[enclosing[n]] += size[n]
 		}
 	}
-	nest := &Nest{Order: make([]Node, len(g.postorder)), Index: filled(g.Len(), None), LoopOf: filled(g.Len(), None)}
+	nest := &Nest{Order: make([]Node, len(g.postorder)), Index: nones(g.Len()), LoopOf: nones(g.Len())}
 	nextFree := make([]int32, g.Len()+1) // by header + 1
 	for i := len(g.postorder) - 1; i >= 0; i-- {
 		n := g.postorder[i]
@@ -75,7 +75,7 @@ func (g *Graph) findLoops() (*Nest, error) {
 // findHeaders collapses loops from the inside out, as Havlak's algorithm does.
 // It gives each node the header of the innermost loop that it is in but does not head.
 func (g *Graph) findHeaders() (enclosing []Node, isHeader []bool, err error) {
-	enclosing, isHeader = filled(g.Len(), None), make([]bool, g.Len())
+	enclosing, isHeader = nones(g.Len()), make([]bool, g.Len())
 	collapsed := NewUnionFind(g.Len())
 	height := make([]int32, g.Len())
 	sideEntries := map[Node][]Node{}

@@ -13,13 +13,21 @@ import (
 // Versions are the LLVM versions that tests run against, as the suffixes of their tools.
 var Versions = []string{"19", "22"}
 
-// Require skips the test unless the tools are on PATH, or fails it if TILECFG_REQUIRE_LLVM is 1.
+// GiveUp skips a test, or fails it if TILECFG_REQUIRE_LLVM is 1.
+func GiveUp(t testing.TB, why string) {
+	t.Helper()
+	if os.Getenv("TILECFG_REQUIRE_LLVM") == "1" {
+		t.Fatal(why)
+	}
+	t.Skip(why)
+}
+
+// Require gives up unless the tools are on PATH.
 func Require(t testing.TB, tools ...string) {
 	t.Helper()
 	for _, tool := range tools {
 		if _, err := exec.LookPath(tool); err != nil {
-			require.NotEqual(t, "1", os.Getenv("TILECFG_REQUIRE_LLVM"), "%s is not installed", tool)
-			t.Skipf("%s is not installed", tool)
+			GiveUp(t, tool+" is not installed")
 		}
 	}
 }

@@ -26,7 +26,7 @@ func (p *Program) checkFixedTiles() error {
 	for ; len(work) > 0; work = work[1:] {
 		w := work[0]
 		instrs, i := p.Instrs(w.block), w.from-1
-		for ; i >= 0 && !(instrs[i].Kind.IsTile() && !instrs[i].IsPseudo()); i-- {
+		for ; i >= 0 && !isFixed(&instrs[i]); i-- {
 			if in := &instrs[i]; in.IsPseudo() || in.Kind == mir.Phi && p.Func.Class(in.Def) == mir.Tile {
 				return p.Func.Errorf(w.user, "%s uses a fixed tile register, but the virtual tile on line %d needs a config of its own, which wipes all registers; "+
 					"load a config with LDTILECFG in between, or use one kind of tile throughout", w.user.Opcode(), p.Func.Line(in))
@@ -41,6 +41,8 @@ func (p *Program) checkFixedTiles() error {
 	return nil
 }
 
+func isFixed(in *mir.Instr) bool { return in.Kind.IsTile() && !in.IsPseudo() }
+
 func reliesOnFixedState(in *mir.Instr) bool {
-	return in.Kind.IsTile() && !in.IsPseudo() && in.Kind != mir.LoadConfig && in.Kind != mir.Release
+	return isFixed(in) && in.Kind != mir.LoadConfig && in.Kind != mir.Release
 }

@@ -65,7 +65,7 @@ func (f *forecaster) repeat(at mir.Position) bool {
 		return false
 	}
 	for r := range f.Func.Mentions(in) {
-		if r != in.Def && !(f.Func.Class(r).IsGeneral() && f.provide(r)) {
+		if r != in.Def && (!f.Func.Class(r).IsGeneral() || !f.provide(r)) {
 			return false
 		}
 	}

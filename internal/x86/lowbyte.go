@@ -75,7 +75,7 @@ func (o *Origins) source(r mir.Reg) Origin {
 	case "COPY", "MOV8rr", "MOV16rr", "MOV32rr", "MOV64rr",
 		"MOV8ri", "MOV16ri", "MOV32ri", "MOV32ri64", "MOV64ri", "MOV64ri32", "MOV32ImmSExti8", "MOV64ImmSExti8":
 	default:
-		if !(strings.HasPrefix(opcode, "MOVZX") || strings.HasPrefix(opcode, "MOVSX")) || !strings.Contains(opcode, "rr") {
+		if extends := strings.HasPrefix(opcode, "MOVZX") || strings.HasPrefix(opcode, "MOVSX"); !extends || !strings.Contains(opcode, "rr") {
 			return Origin{Root: r}
 		}
 	}
