@@ -12,7 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tilecfg/tilecfg"
+	"github.com/tilecfg/tilecfg/check"
 	"github.com/tilecfg/tilecfg/internal/randprog"
+	"github.com/tilecfg/tilecfg/mir"
 )
 
 func sampleNames(t testing.TB) (names []string) {
@@ -152,4 +154,23 @@ func FuzzRun(f *testing.F) {
 			require.ErrorAs(t, err, new(*tilecfg.Error))
 		}
 	})
+}
+
+func TestZeroValuesAreErrorsOrHarmless(t *testing.T) {
+	empty := new(mir.Function)
+	result, err := tilecfg.Allocate(empty, tilecfg.Options{})
+	require.NoError(t, err)
+	assert.Empty(t, result.Func.String())
+	_, err = tilecfg.Analyze(empty, tilecfg.Options{})
+	assert.Error(t, err)
+	_, err = tilecfg.Apply(new(tilecfg.Plan), tilecfg.Options{})
+	assert.Error(t, err)
+	_, err = new(mir.Document).Parse()
+	assert.Error(t, err)
+	assert.NoError(t, tilecfg.Check(make([]mir.Document, 1), nil, check.Options{}))
+
+	functions, err := mir.Parse("in", sampleText(t, "straight"))
+	require.NoError(t, err)
+	assert.Error(t, check.Function(functions[0], empty, check.Options{}))
+	assert.Error(t, check.Files([]*mir.Function{nil}, functions, check.Options{}))
 }

@@ -42,8 +42,8 @@ type scratchCode struct {
 	facts       map[mir.Reg]fact
 	comparisons []comparison
 	written     map[int32]fact // by setByte event, unless it writes a constant
-	newPhis     []mir.Position
 	operands    []mir.Operand
+	reread      []bool // by register: added code reads it
 
 	condition    fact    // of $eflags, if added code has set them
 	flagsChanged bool    // since the last instruction of the input
@@ -105,6 +105,7 @@ func (c *checker) operandFact(operand mir.Operand) fact {
 	if !c.isAvailable(operand, c.at) {
 		return fact{}
 	}
+	c.noteRead(operand.Reg())
 	return c.factOf(operand.Reg())
 }
 
@@ -136,6 +137,7 @@ func (c *checker) matchPure(got *mir.Instr) bool {
 		if r != got.Def && !c.isAvailable(mir.Operand{Kind: mir.Virtual, Value: int32(r)}, c.at) {
 			return false
 		}
+		c.noteRead(r)
 	}
 	if x86.SetsFlags(got) {
 		c.setFlags(fact{})
@@ -197,7 +199,6 @@ func (c *checker) matchComputation(got *mir.Instr, operands []mir.Operand) bool 
 		return false
 	}
 	if got.Kind == mir.Phi {
-		c.newPhis = append(c.newPhis, c.at)
 		return c.at.Block == c.head(c.next.Block) && int(c.at.Index) < c.out.Blocks[c.at.Block].FirstOrdinary()
 	}
 	opcode := got.Opcode()
@@ -276,4 +277,26 @@ func (c *checker) byteOf(index int32) fact {
 		return fact{kind: plain, value: makeSymbol(constant, int32(e.constant))}
 	}
 	return c.written[index]
+}
+
+func (c *checker) noteRead(r mir.Reg) {
+	if r != mir.NoReg && !c.isNewReg(r) {
+		if c.reread == nil {
+			c.reread = make([]bool, c.out.NumRegs())
+		}
+		c.reread[r] = true
+	}
+}
+
+// checkKills makes sure that llc is not told that a register is dead when added code may yet read it.
+func (c *checker) checkKills() {
+	for b := 0; b < len(c.out.Blocks) && c.reread != nil; b++ {
+		for i := range c.out.Blocks[b].Instrs {
+			for r := range c.out.Killed(&c.out.Blocks[b].Instrs[i]) {
+				if c.reread[r] {
+					c.fail(mir.Position{Block: mir.BlockID(b), Index: int32(i)}, "flags %s as killed, but added code reads it too", c.out.RegName(r))
+				}
+			}
+		}
+	}
 }

@@ -11,6 +11,7 @@ package check
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/tilecfg/tilecfg/internal/graph"
 	"github.com/tilecfg/tilecfg/internal/x86"
@@ -18,6 +19,8 @@ import (
 )
 
 const none = -1
+
+var errNil = errors.New("check: a function is nil")
 
 // Options adjusts the check.
 type Options struct {
@@ -52,7 +55,7 @@ type checker struct {
 // Function checks that after is a right allocation of before.
 func Function(before, after *mir.Function, options Options) error {
 	if before == nil || after == nil {
-		return errors.New("check: a function is nil")
+		return errNil
 	}
 	if err := before.Verify(); err != nil {
 		return err
@@ -65,7 +68,7 @@ func Function(before, after *mir.Function, options Options) error {
 	}
 	c := &checker{options: options, in: before, out: after, flow: after.Graph(), origins: x86.NewOrigins(after)}
 	c.seen.memory = before.Scratch
-	for _, phase := range []func(){c.findValues, c.match, c.findPhiShapes, c.checkConfigWrites, c.prove} {
+	for _, phase := range []func(){c.findValues, c.match, c.findPhiShapes, c.checkConfigWrites, c.prove, c.checkKills} {
 		if phase(); c.err != nil {
 			return c.err
 		}
@@ -75,6 +78,9 @@ func Function(before, after *mir.Function, options Options) error {
 
 // Files checks each function of after against the function of that name in before.
 func Files(before, after []*mir.Function, options Options) error {
+	if slices.Contains(before, nil) || slices.Contains(after, nil) {
+		return errNil
+	}
 	outputs := make(map[string]*mir.Function, len(after))
 	for _, f := range after {
 		outputs[f.Name] = f

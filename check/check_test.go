@@ -46,6 +46,7 @@ func TestRejectsWithTheReason(t *testing.T) {
 		{name: "unclamped shape", file: "guarded-shape", old: `(?s)AND8rr (%\d+)[^\n]*(.*)AND8rr (%\d+)[^\n]*`, new: "COPY $1${2}COPY $3", wantInError: "may be invalid here"},
 		{name: "guard blind to the palette", file: "varying-shape", old: `OR8rr %\d+, (%\d+)`, new: "COPY $1 ;", wantInError: "bb."},
 		{name: "flags lost", file: "varying-shape", old: ` *\$eflags = COPY` + line, wantInError: "changed $eflags"},
+		{name: "shape flagged as dead", file: "varying-shape", old: `COPY %least.sub_16bit`, new: "COPY killed %least.sub_16bit", wantInError: "as killed"},
 		{name: "stale jump table", file: "jump-table", old: `'%bb.3'`, new: "'%bb.2'", wantInError: "jump tables"},
 		{name: "undefined tile of 33 bytes", file: "undefined", strategy: tilecfg.Fast, old: `(?s)(bb.5:.*?16, \$noreg), 64`, new: "$1, 33", wantInError: "a valid constant"},
 	} {

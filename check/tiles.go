@@ -98,8 +98,10 @@ func (c *checker) claimLoad(index int32, v mir.Reg) {
 		return // it stands where the input has it
 	}
 	g := goal{claim{kind: inMemory, value: v}, e.at, index, index}
-	if slices.ContainsFunc(c.out.Operands(c.out.At(e.at)), func(o mir.Operand) bool { return o.Kind == mir.Physical }) {
-		c.refute(&g, "its address has a physical register, which may have changed")
+	for _, operand := range c.out.Operands(c.out.At(e.at)) {
+		if c.noteRead(operand.Reg()); operand.Kind == mir.Physical {
+			c.refute(&g, "its address has a physical register, which may have changed")
+		}
 	}
 	c.work = append(c.work, g)
 }

@@ -70,7 +70,15 @@ func Parse(name, text string) ([]*Function, error) {
 }
 
 // Text returns the document as it stands in the file.
-func (d *Document) Text() string { return d.file.Text[d.start:d.end] }
+func (d *Document) Text() string { return d.text(d.span) }
+
+// text is empty for a zero Document.
+func (d *Document) text(s span) string {
+	if d.file == nil {
+		return ""
+	}
+	return d.file.Text[s.start:s.end]
+}
 
 // IsFunction reports whether the document describes a machine function.
 func (d *Document) IsFunction() bool { return d.hasKeys }
@@ -90,7 +98,12 @@ func (d *Document) MayUseTiles() bool {
 		strings.Contains(d.section(keyRegisters), "tile")
 }
 
-func (d *Document) section(k key) string { return d.file.Text[d.sections[k].start:d.sections[k].end] }
+func (d *Document) section(k key) string {
+	if d == nil {
+		return ""
+	}
+	return d.text(d.sections[k])
+}
 
 func split(file *source.File) ([]Document, error) {
 	text := file.Text

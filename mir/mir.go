@@ -9,6 +9,7 @@
 package mir
 
 import (
+	"fmt"
 	"strings"
 	"sync"
 
@@ -106,6 +107,9 @@ func (f *Function) Line(in *Instr) int { return f.errorAt(int(in.offset), "").Li
 
 // FunctionErrorf returns an error located at the function's name.
 func (f *Function) FunctionErrorf(format string, args ...any) *Error {
+	if f.doc == nil {
+		return &Error{File: "<none>", Function: f.Name, Cause: fmt.Sprintf(format, args...)}
+	}
 	return f.errorAt(f.doc.sections[keyName].start, format, args...)
 }
 

@@ -1,6 +1,7 @@
 package mir
 
 import (
+	"errors"
 	"math"
 	"strconv"
 	"strings"
@@ -55,7 +56,7 @@ func (d *Document) Parse() (*Function, error) { return d.ParseIn(nil) }
 // ParseIn is Parse for tilecfg.Run: the function, and all that is made of it, lasts only until the memory is reset.
 func (d *Document) ParseIn(memory *scratch.Arena) (*Function, error) {
 	if !d.IsFunction() {
-		return nil, d.file.Errorf(d.start, "this document is not a function")
+		return nil, errors.New("mir: this document is not a function")
 	}
 	f := &Function{Name: d.Name(), doc: d, Scratch: memory}
 	body := d.section(keyBody)

@@ -32,7 +32,9 @@ func (f *Function) Pieces() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		doc := f.doc
 		if f.edits == nil {
-			yield(doc.Text())
+			if doc != nil {
+				yield(doc.Text())
+			}
 			return
 		}
 		stopped := false

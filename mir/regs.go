@@ -186,6 +186,19 @@ func regMentions(text string) iter.Seq2[int, string] {
 	}
 }
 
+// Killed yields the virtual registers that an instruction flags as read for the last time.
+func (f *Function) Killed(in *Instr) iter.Seq[Reg] {
+	return func(yield func(Reg) bool) {
+		for _, rest, found := strings.Cut(in.String(), "killed "); found; _, rest, found = strings.Cut(rest, "killed ") {
+			if strings.HasPrefix(rest, "%") {
+				if r := f.regs.find(regName(rest)); r != NoReg && !yield(r) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Mentions yields every virtual register that an instruction defines or reads.
 func (f *Function) Mentions(in *Instr) iter.Seq[Reg] {
 	return func(yield func(Reg) bool) {

@@ -3,7 +3,6 @@ package rewrite
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tilecfg/tilecfg/internal/plan"
 	"github.com/tilecfg/tilecfg/internal/program"
@@ -158,7 +157,7 @@ func (w *rewriter) carryOver(at mir.Position) {
 	case in.Kind == mir.Debug:
 		w.carryOverDebug(at)
 	case in.Kind == mir.Phi && w.renamesPreds, (in.Kind == mir.Branch || in.Kind == mir.Jump) && len(w.splits) > 0,
-		w.extended != nil && strings.Contains(in.String(), "killed %"):
+		w.extended != nil && w.killsExtended(in):
 		w.edit.Rewrite(at, func(operand mir.Operand) (string, bool) {
 			if operand.Kind == mir.BlockRef {
 				return w.renameBlock(at, operand.Value)
@@ -171,6 +170,15 @@ func (w *rewriter) carryOver(at mir.Position) {
 	default:
 		w.edit.Keep(at)
 	}
+}
+
+func (w *rewriter) killsExtended(in *mir.Instr) bool {
+	for r := range w.Func.Killed(in) {
+		if w.extended[r] {
+			return true
+		}
+	}
+	return false
 }
 
 // carryOverDebug makes a variable that was in a tile unavailable: no debugger could read it there.
