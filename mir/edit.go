@@ -191,8 +191,11 @@ func (e *Editor) Rewrite(at Position, replace func(Operand) (string, bool)) {
 	in := e.old.At(at)
 	e.line = e.line[:0]
 	copied := 0
-	for i := int(in.start); i < len(in.raw); i = skipQuoted(in.raw, i) {
-		if in.raw[i] != '%' {
+	for i := int(in.start); i < len(in.raw); i++ {
+		if c := in.raw[i]; c == '"' || c == '/' {
+			i = skipQuoted(in.raw, i) - 1
+			continue
+		} else if c != '%' {
 			continue
 		}
 		var operand Operand

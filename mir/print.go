@@ -39,15 +39,21 @@ func (f *Function) Pieces() iter.Seq[string] {
 		}
 		stopped := false
 		emit := func(piece string) { stopped = stopped || piece != "" && !yield(piece) }
-		// A key that the document lacks goes before the body.
+		// A key that the document lacks goes before the body, or after the name if it lacks that too.
+		gap := doc.sections[keyBody].start
+		if doc.sections[keyBody].end == 0 {
+			gap = doc.sections[keyName].end
+		}
 		place := func(k key) span {
 			if doc.sections[k].end == 0 {
-				return span{doc.sections[keyBody].start, doc.sections[keyBody].start}
+				return span{gap, gap}
 			}
 			return doc.sections[k]
 		}
 		keys := []key{keyRegisters, keyStack, keyCallSites, keyFunctionInfo, keyJumpTable, keyBody}
-		slices.SortStableFunc(keys, func(a, b key) int { return cmp.Compare(place(a).start, place(b).start) })
+		slices.SortStableFunc(keys, func(a, b key) int {
+			return cmp.Or(cmp.Compare(place(a).start, place(b).start), cmp.Compare(place(a).end, place(b).end))
+		})
 		done := doc.start
 		for _, k := range keys {
 			emit(doc.file.Text[done:place(k).start])
@@ -87,11 +93,14 @@ func (f *Function) printBody(emit func(string)) {
 	body, last := f.doc.section(keyBody), "\n"
 	emitLines := func(lines string) {
 		// Only the file's last line can lack its end, and new code may follow it.
-		if last[len(last)-1] != '\n' {
+		if !strings.HasSuffix(last, "\n") {
 			emit(f.doc.newline())
 		}
 		emit(lines)
 		last = lines
+	}
+	if body == "" && len(f.Blocks) > 0 {
+		body = "body: |" + f.doc.newline()
 	}
 	emitLines(body[:lineEnd(body, 0)])
 	for b := range f.Blocks {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tilecfg/tilecfg/internal/plan"
 	"github.com/tilecfg/tilecfg/internal/program"
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/palette"
 )
 
@@ -28,8 +29,7 @@ type mover struct {
 	from     plan.Registers
 	loads    []plan.Step // into the registers of the next block
 	stores   []slotMove
-	readers  map[plan.Slot]int // the moves that have yet to read each slot
-	writer   map[plan.Slot]int // the index in stores of the move that writes each slot
+	slots    []slotUse // by the slot of a group; all zero between edges
 	busy     plan.RegSet
 	borrowed plan.RegSet
 	holds    [palette.Tiles]program.Value // by busy register
@@ -40,6 +40,12 @@ type slotMove struct {
 	fetch plan.Step
 	to    plan.Slot
 	done  bool
+}
+
+type slotUse struct {
+	writer    int // 1 + the index in stores of the move that writes the slot
+	readers   int // the moves that have yet to read it
+	mayBeRead bool
 }
 
 func (m *mover) resolve(e int32, from, to *plan.Registers) {
@@ -100,15 +106,17 @@ func (m *mover) store(v program.Value) {
 }
 
 func (m *mover) fillSlots() {
-	m.readers, m.writer = make(map[plan.Slot]int, len(m.stores)), make(map[plan.Slot]int, len(m.stores))
+	if m.slots == nil {
+		m.slots = scratch.Make[slotUse](m.Func.Scratch, len(m.Values))
+	}
 	for i := range m.stores {
-		m.writer[m.stores[i].to] = i
+		m.slots[m.stores[i].to].writer = i + 1
 	}
 	m.storeFromRegisters()
 	// A register whose source is about to be overwritten is loaded first.
 	m.loads = slices.DeleteFunc(m.loads, func(load plan.Step) bool {
-		_, overwritten := m.writer[load.Slot]
-		if overwritten = overwritten && load.Kind == plan.Reload; overwritten {
+		overwritten := load.Kind == plan.Reload && m.slots[load.Slot].writer != 0
+		if overwritten {
 			m.policy.emit(load)
 			m.busy, m.holds[load.Reg] = m.busy|plan.Only(load.Reg), load.Value
 		}
@@ -123,9 +131,12 @@ func (m *mover) fillSlots() {
 			source := move.fetch.Slot
 			m.copyToSlot(move.fetch, plan.CycleSlot)
 			move.fetch.Slot = plan.CycleSlot
-			m.readers[source]--
-			m.drain(m.writer[source])
+			m.slots[source].readers--
+			m.drain(m.slots[source].writer - 1)
 		}
+	}
+	for _, move := range m.stores {
+		m.slots[move.to] = slotUse{}
 	}
 	for r := range m.borrowed.All() {
 		reload := m.FetchStep(m.holds[r], r, false, plan.Join)
@@ -137,36 +148,43 @@ func (m *mover) fillSlots() {
 // storeFromRegisters stores straight from a register wherever nothing reads the slot, and counts the readers that remain.
 func (m *mover) storeFromRegisters() {
 	// A source that is in a register may yet have to go through its slot.
-	read := make(map[plan.Slot]bool, len(m.stores))
-	for _, load := range m.loads {
-		read[load.Slot] = read[load.Slot] || load.Kind == plan.Reload
+	note := func(fetch *plan.Step) {
+		if slot := &m.slots[fetch.Slot]; fetch.Kind == plan.Reload && slot.writer != 0 {
+			slot.mayBeRead = true
+		}
 	}
-	for _, move := range m.stores {
-		read[move.fetch.Slot] = read[move.fetch.Slot] || move.fetch.Kind == plan.Reload
+	for i := range m.loads {
+		note(&m.loads[i])
+	}
+	for i := range m.stores {
+		note(&m.stores[i].fetch)
 	}
 	for i := range m.stores {
 		move := &m.stores[i]
-		if r, ok := m.from.Find(move.fetch.Value); ok && !read[move.to] {
+		if r, ok := m.from.Find(move.fetch.Value); ok && !m.slots[move.to].mayBeRead {
 			move.done = true
 			m.spillTo(move.fetch.Value, r, move.to)
 		} else if move.fetch.Kind == plan.Reload {
 			m.store(move.fetch.Value)
-			m.readers[move.fetch.Slot]++
+			if slot := &m.slots[move.fetch.Slot]; slot.writer != 0 {
+				slot.readers++
+			}
 		}
 	}
 }
 
 // drain makes a move if nothing waits to read its slot, and then the moves that waited for it.
 func (m *mover) drain(i int) {
-	for ok := true; ok && !m.stores[i].done && m.readers[m.stores[i].to] == 0; {
+	for !m.stores[i].done && m.slots[m.stores[i].to].readers == 0 {
 		move := &m.stores[i]
 		move.done = true
 		m.copyToSlot(move.fetch, move.to)
-		if move.fetch.Kind != plan.Reload {
+		source := move.fetch.Slot
+		if move.fetch.Kind != plan.Reload || source == plan.CycleSlot || m.slots[source].writer == 0 {
 			return
 		}
-		m.readers[move.fetch.Slot]--
-		i, ok = m.writer[move.fetch.Slot]
+		m.slots[source].readers--
+		i = m.slots[source].writer - 1
 	}
 }
 
