@@ -3,6 +3,7 @@ package check
 import (
 	"strings"
 
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/internal/x86"
 	"github.com/tilecfg/tilecfg/mir"
 	"github.com/tilecfg/tilecfg/palette"
@@ -39,9 +40,9 @@ type comparison struct {
 
 // scratchCode is what is known about the integer code that the output has added.
 type scratchCode struct {
-	facts       map[mir.Reg]fact
+	facts       []fact
+	factFor     []int32 // by register: 1 + its index in facts, or 0
 	comparisons []comparison
-	written     map[int32]fact // by setByte event, unless it writes a constant
 	operands    []mir.Operand
 	reread      []bool // by register: added code reads it
 
@@ -92,8 +93,8 @@ func (c *checker) factOf(r mir.Reg) fact {
 	if origin.Root == mir.NoReg {
 		return fact{kind: plain, value: makeSymbol(constant, origin.Constant&0xffff)}
 	}
-	if f, ok := c.facts[origin.Root]; ok {
-		return f
+	if c.factFor != nil && c.factFor[origin.Root] != 0 {
+		return c.facts[c.factFor[origin.Root]-1]
 	}
 	return fact{kind: plain, value: makeSymbol(register, int32(origin.Root))}
 }
@@ -162,10 +163,8 @@ func (c *checker) matchEffect(got *mir.Instr, operands []mir.Operand) bool {
 		if value.kind == plain && value.value.kind() == constant {
 			e.constant = uint8(value.value.id())
 		} else {
-			if c.written == nil {
-				c.written = map[int32]fact{}
-			}
-			c.written[int32(len(c.events))], e.computed = value, true
+			c.facts = append(scratch.Grow(c.facts, 1), value)
+			e.computed = int32(len(c.facts))
 		}
 		c.record(e)
 		return value.kind == plain || value.kind == clamped
@@ -247,10 +246,11 @@ func (c *checker) matchComputation(got *mir.Instr, operands []mir.Operand) bool 
 	if result.kind == nothing {
 		return false
 	}
-	if c.facts == nil {
-		c.facts = map[mir.Reg]fact{}
+	if c.factFor == nil {
+		c.factFor = scratch.Make[int32](c.in.Scratch, c.out.NumRegs())
 	}
-	c.facts[got.Def] = result
+	c.facts = append(scratch.Grow(c.facts, 1), result)
+	c.factFor[got.Def] = int32(len(c.facts))
 	switch {
 	case result.kind == differences:
 		c.setFlags(result)
@@ -273,10 +273,11 @@ func and(a, mask fact) fact {
 
 // byteOf returns what a setByte event writes.
 func (c *checker) byteOf(index int32) fact {
-	if e := &c.events[index]; !e.computed {
+	e := &c.events[index]
+	if e.computed == 0 {
 		return fact{kind: plain, value: makeSymbol(constant, int32(e.constant))}
 	}
-	return c.written[index]
+	return c.facts[e.computed-1]
 }
 
 func (c *checker) noteRead(r mir.Reg) {

@@ -67,7 +67,6 @@ func Function(before, after *mir.Function, options Options) error {
 		return nil
 	}
 	c := &checker{options: options, in: before, out: after, flow: after.Graph(), origins: x86.NewOrigins(after)}
-	c.seen.memory = before.Scratch
 	for _, phase := range []func(){c.findValues, c.match, c.findPhiShapes, c.checkConfigWrites, c.prove, c.checkKills} {
 		if phase(); c.err != nil {
 			return c.err

@@ -65,6 +65,7 @@ func (c *checker) match() {
 		c.matchPhi(pair[0], pair[1])
 	}
 	c.matchJumpTables()
+	c.seen = claimSet{pages: scratch.Make[page](c.in.Scratch, (len(c.blocks)+len(c.events))/64+1), memory: c.in.Scratch}
 	for b := range mir.BlockID(len(c.out.Blocks)) {
 		for i, instrs := 0, c.out.Blocks[b].Instrs; !c.blocks[b].matched && i < len(instrs); i++ {
 			if instrs[i].IsPseudo() {

@@ -191,7 +191,7 @@ func (c *checker) provesEqual(a, b symbol, half int) bool {
 		if block == none || defA.Block == block && !phiA || defB.Block == block && !phiB {
 			return false
 		}
-		if !c.seen.add(&claim{kind: equal, half: uint8(half), shape: [2]symbol{e.a, e.b}}, 0) {
+		if !c.seen.add(&claim{kind: equal, half: uint8(half), shape: [2]symbol{e.a, e.b}}, block) {
 			continue
 		}
 		for _, pred := range c.flow.Preds(block) {

@@ -35,7 +35,7 @@ type event struct {
 	reg       uint8
 	srcs      [3]uint8
 	constant  uint8 // what a setByte writes, unless that is
-	computed  bool  // at run time
+	computed  int32 // at run time: then 1 + its index in facts
 
 	at     mir.Position
 	source int32 // the index in its block's owner of the input instruction that it is, or precedes

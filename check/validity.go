@@ -40,7 +40,7 @@ func (c *checker) checkConfigWrites() {
 				c.fail(e.at, "does not follow a store of palette 1")
 			}
 		case e.detail == 0:
-			if e.computed || e.constant > 1 {
+			if e.computed != 0 || e.constant > 1 {
 				c.fail(e.at, "writes a palette other than 0 or 1")
 			}
 		default:

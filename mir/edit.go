@@ -31,7 +31,7 @@ type Editor struct {
 func (f *Function) Edit(extra int) *Editor {
 	edited := &Function{
 		Name: f.Name, Scratch: f.Scratch, doc: f.doc, tail: f.tail, tables: f.tables,
-		Blocks:    scratch.Reserve[Block](f.Scratch, len(f.Blocks)+len(f.Blocks)/2+2),
+		Blocks:    scratch.Reserve[Block](f.Scratch, len(f.Blocks)+extra/8),
 		inherited: f.operands, operands: scratch.Reserve[Operand](f.Scratch, len(f.operands)*3/4+extra),
 		edits: f.edits.clone(f),
 	}

@@ -171,7 +171,7 @@ func (d *divider) extend(run *demand, at arrival, freq float64, live int32) {
 
 func (d *divider) close(s *scope) {
 	if !s.open.isEmpty() {
-		d.Regions = append(d.Regions, s.open.region())
+		d.Regions = append(scratch.Grow(d.Regions, 1), s.open.region())
 		s.splitCost += s.openCost
 		s.open.reset()
 	}

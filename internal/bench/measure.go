@@ -24,8 +24,16 @@ type usage struct {
 	timedOut bool
 }
 
+// errTooSlow says that an input cannot be had: llc is quadratic on its way to the cut, too.
+var errTooSlow = errors.New("llc takes over 3 minutes to make it")
+
 func (c command) run() error {
-	_, err := c.measure(context.Background())
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	defer cancel()
+	used, err := c.measure(ctx)
+	if used.timedOut {
+		return errTooSlow
+	}
 	return err
 }
 

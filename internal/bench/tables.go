@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -150,6 +151,10 @@ func (b *bench) print(t table) error {
 		peerCopes := withPeer
 		for _, size := range s.sizes {
 			c, err := s.prepare(size)
+			if errors.Is(err, errTooSlow) {
+				mdtable.Row(os.Stdout, []string{s.label, fmt.Sprint("about ", size), err.Error(), "-", "-", "-"}[:len(columns)]...)
+				break
+			}
 			if err != nil {
 				return err
 			}

@@ -49,7 +49,7 @@ func (p *Plan) settleSpills() bool {
 	}
 	var settled []Step
 	for n := range Node(len(p.Code)) {
-		settled = p.settleNode(settled[:0], n, accounts, dead)
+		settled = p.settleNode(slices.Grow(settled[:0], len(p.Code[n])), n, accounts, dead)
 		p.Code[n] = append(p.Code[n][:0], settled...)
 	}
 	return true

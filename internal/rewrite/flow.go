@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/tilecfg/tilecfg/internal/plan"
+	"github.com/tilecfg/tilecfg/internal/scratch"
 	"github.com/tilecfg/tilecfg/mir"
 )
 
@@ -12,8 +13,8 @@ import (
 // New blocks go to the end of the function, where they break no fall-through.
 type flow struct {
 	// parts holds the numbers of the blocks that continue a node after each of its guards.
-	parts        map[plan.Node][]int32
-	partsUsed    map[plan.Node]int
+	parts        [][]int32
+	partsUsed    int // of the node that is being written
 	splits       map[[2]mir.BlockID]split
 	splitOrder   []int32 // edges
 	coldBlocks   []coldBlock
@@ -41,7 +42,7 @@ const (
 )
 
 func (w *rewriter) planFlow() {
-	w.parts, w.partsUsed, w.splits = map[plan.Node][]int32{}, map[plan.Node]int{}, map[[2]mir.BlockID]split{}
+	w.parts, w.splits = scratch.Make[[]int32](w.Func.Scratch, len(w.Code)), map[[2]mir.BlockID]split{}
 	tables := map[mir.TableEntry]int32{}
 	for n, steps := range w.Code {
 		if edge := w.EdgeOf(plan.Node(n)); edge != nil && len(steps) > 0 && len(w.Blocks[edge.From].Succs) > 1 {
@@ -54,11 +55,11 @@ func (w *rewriter) planFlow() {
 		}
 		for i := range steps {
 			if steps[i].Kind == plan.Guard && w.form == Final {
-				w.parts[plan.Node(n)] = append(w.parts[plan.Node(n)], w.edit.NewBlockNumber())
+				w.parts[n], w.renamesPreds = append(w.parts[n], w.edit.NewBlockNumber()), true
 			}
 		}
 	}
-	w.renamesPreds = len(w.parts)+len(w.splits) > 0
+	w.renamesPreds = w.renamesPreds || len(w.splits) > 0
 	if len(tables) > 0 {
 		w.edit.RedirectJumpTables(tables)
 	}
@@ -145,11 +146,11 @@ func (w *rewriter) keepSuccessors(id mir.BlockID) {
 
 func (w *rewriter) startGuard(n plan.Node, step *plan.Step) {
 	const notEqual = ", 5, implicit $eflags"
-	cold := coldBlock{node: n, number: w.edit.NewBlockNumber(), next: w.parts[n][w.partsUsed[n]]}
+	cold := coldBlock{node: n, number: w.edit.NewBlockNumber(), next: w.parts[n][w.partsUsed]}
 	if instrs := w.Instrs(w.BlockOf(n)); len(instrs) > 0 {
 		cold.origin = &instrs[min(int(step.At), len(instrs)-1)]
 	}
-	w.partsUsed[n]++
+	w.partsUsed = (w.partsUsed + 1) % len(w.parts[n])
 	w.guard = openGuard{isOpen: true, flags: w.saveFlagsIf(true)}
 	w.compareConfig(&w.Configs[step.Op])
 	w.edit.Add().Text("JCC_1 %bb.").Int(int(cold.number)).Text(notEqual).End()

@@ -61,18 +61,7 @@ func Apply(p *plan.Plan, form Form, observe Observer) (Result, error) {
 	if err := p.Advance(plan.Complete, plan.Complete); err != nil {
 		return Result{}, err
 	}
-	added := 10
-	for _, steps := range p.Code {
-		for i := range steps {
-			if steps[i].Kind != plan.Run {
-				added += 2
-			}
-		}
-	}
-	for i := range p.Configs {
-		added += 2 * p.Configs[i].Writes.Len()
-	}
-	w := &rewriter{Plan: p, form: form, observe: observe, edit: p.Func.Edit(added)}
+	w := &rewriter{Plan: p, form: form, observe: observe, edit: p.Func.Edit(estimateGrowth(p))}
 	if len(p.Configs) > 0 {
 		w.config = tileconfig.Slot{Editor: w.edit, ID: w.edit.NewStackObject(palette.ConfigSize)}
 	}
@@ -89,6 +78,24 @@ func Apply(p *plan.Plan, form Form, observe Observer) (Result, error) {
 	}
 	f, err := w.edit.Finish()
 	return Result{Func: f, Slots: slots, Releases: w.releases}, err
+}
+
+// estimateGrowth errs on the high side: room that is never touched costs less than a copy.
+func estimateGrowth(p *plan.Plan) (instructions int) {
+	const clearing, perStep, perEntry, perClamp, perComparison = 10, 2, 3, 12, 4
+	instructions = clearing
+	for _, steps := range p.Code {
+		for i := range steps {
+			if steps[i].Kind != plan.Run {
+				instructions += perStep
+			}
+		}
+	}
+	for i := range p.Configs {
+		config := &p.Configs[i]
+		instructions += perEntry*config.Writes.Len() + perClamp*config.Clamped.Len() + perComparison*(config.Compared[0].Len()+config.Compared[1].Len())
+	}
+	return instructions
 }
 
 func (w *rewriter) writeBlock(id mir.BlockID) {
