@@ -117,7 +117,7 @@ func Apply(p *Plan, options Options) (*Result, error) {
 	var observe rewrite.Observer
 	if options.Explain || options.FailOn != 0 {
 		placed = map[*plan.Step]mir.Position{}
-		observe = func(_ plan.Node, step *plan.Step, at mir.Position) { placed[step] = at }
+		observe = func(step *plan.Step, at mir.Position) { placed[step] = at }
 	}
 	rewritten, err := rewrite.Apply(p, form, observe)
 	if errors.Is(err, plan.ErrOrder) {

@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/tilecfg/tilecfg/internal/llvmir"
+	"github.com/tilecfg/tilecfg/palette"
 )
 
 // dim numbers a row count or a row length, so that equal expressions have equal numbers.
@@ -34,7 +35,7 @@ const (
 // The valid sizes along an axis are the multiples of its step up to its limit.
 var (
 	axisStep  = [...]int{rows: 1, colsb: 4}
-	axisLimit = [...]int{rows: maxRows, colsb: maxColsb}
+	axisLimit = [...]int{rows: palette.MaxRows, colsb: palette.MaxColsb}
 )
 
 type shape [2]dim

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tilecfg/tilecfg/internal/llvmir"
 	"github.com/tilecfg/tilecfg/internal/scratch"
+	"github.com/tilecfg/tilecfg/palette"
 )
 
 const newLine = "\n  "
@@ -53,7 +54,7 @@ func (fn *function) newName() string {
 // newSlot adds a stack slot for a tile, and returns it as a typed pointer.
 func (fn *function) newSlot() string {
 	name := fn.newName()
-	fn.slots = append(fn.slots, slot{name, tileBytes})
+	fn.slots = append(fn.slots, slot{name, palette.TileBytes})
 	return "ptr " + name
 }
 
@@ -102,7 +103,7 @@ func (fn *function) storeTile(at int32, s operands, pointer string, l layout, ti
 
 func (fn *function) stride(at int32, s operands, l layout) string {
 	if l == wide {
-		return strconv.Itoa(maxColsb)
+		return strconv.Itoa(palette.MaxColsb)
 	}
 	if _, err := strconv.Atoi(s[colsb]); err == nil {
 		return s[colsb]

@@ -3,6 +3,7 @@ package amxtype
 import (
 	"github.com/tilecfg/tilecfg/internal/graph"
 	"github.com/tilecfg/tilecfg/internal/llvmir"
+	"github.com/tilecfg/tilecfg/palette"
 )
 
 // decisions is what planning finds out about a value.
@@ -271,7 +272,7 @@ func (w *webs) shapeToGive(m *value, in *input) shape {
 func (w *webs) covers(s shape, typ irType, l layout) bool {
 	height, _ := w.dims.value(s[rows])
 	width, _ := w.dims.value(s[colsb])
-	return height*width >= int(typ.bytes) && (l == packed || width == maxColsb)
+	return height*width >= int(typ.bytes) && (l == packed || width == palette.MaxColsb)
 }
 
 // fits reports whether a vector certainly has room for a tile of shape s.
@@ -279,7 +280,7 @@ func (w *webs) fits(s shape, typ irType, l layout) bool {
 	height, width := w.dims.atMost(s[rows], rows), w.dims.atMost(s[colsb], colsb)
 	stride := width
 	if l == wide {
-		stride = maxColsb
+		stride = palette.MaxColsb
 	}
 	return (height-1)*stride+width <= int(typ.bytes)
 }

@@ -5,13 +5,7 @@ import (
 	"strings"
 
 	"github.com/tilecfg/tilecfg/internal/llvmir"
-)
-
-// The limits of palette 1.
-const (
-	maxRows   = 16
-	maxColsb  = 64
-	tileBytes = maxRows * maxColsb
+	"github.com/tilecfg/tilecfg/palette"
 )
 
 // irType is a vector type or, as the zero value, the tile type.
@@ -23,7 +17,7 @@ type irType struct {
 var (
 	tileType irType
 	// imageType holds any tile.
-	imageType = irType{"i32", tileBytes / 4, tileBytes}
+	imageType = irType{"i32", palette.TileBytes / 4, palette.TileBytes}
 )
 
 func (t irType) isTile() bool { return t.count == 0 }
@@ -48,7 +42,7 @@ func (fn *function) typeAt(token int32) (t irType, ok bool) {
 	count, err := strconv.Atoi(fn.Text(token + 1))
 	element := fn.Text(token + 3)
 	bits := elementBits(element)
-	if err != nil || count < 1 || count > longest || bits < 1 || bits > tileBytes*8 {
+	if err != nil || count < 1 || count > longest || bits < 1 || bits > palette.TileBytes*8 {
 		return t, false
 	}
 	return irType{element, int32(count), int32((count*bits + 7) / 8)}, true

@@ -3,6 +3,7 @@ package amxtype
 import (
 	"github.com/tilecfg/tilecfg/internal/graph"
 	"github.com/tilecfg/tilecfg/internal/llvmir"
+	"github.com/tilecfg/tilecfg/palette"
 )
 
 // kind says where a value comes from.
@@ -318,7 +319,7 @@ func (w *webs) connect() {
 			v.web.layouts[v.layout] = true
 		}
 	}
-	fullRow := w.dims.constant(maxColsb)
+	fullRow := w.dims.constant(palette.MaxColsb)
 	for c := range w.calls {
 		call := &w.calls[c]
 		if call.makes && call.shape[colsb] != fullRow {

@@ -1,10 +1,6 @@
 package check
 
-import (
-	"sort"
-
-	"github.com/tilecfg/tilecfg/mir"
-)
+import "github.com/tilecfg/tilecfg/mir"
 
 // shortcut leads back from a block over a run of blocks that can only be entered at the top.
 // A claim about memory that nothing in the run touches can go straight there.
@@ -81,9 +77,8 @@ func (c *checker) skipAhead(g *goal) {
 func (c *checker) lastWriter(g *goal) int32 {
 	block := &c.blocks[g.at.Block]
 	if g.kind == inSlot {
-		spills := c.spills[g.place]
-		if i := sort.Search(len(spills), func(i int) bool { return spills[i] >= block.endEvent }); i > 0 {
-			return c.blocks[c.events[spills[i-1]].at.Block].rank
+		if last := c.lastSpill(g.place, block.endEvent); last != none {
+			return c.blocks[c.events[last].at.Block].rank
 		}
 		return none
 	}

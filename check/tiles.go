@@ -2,8 +2,8 @@ package check
 
 import (
 	"slices"
-	"sort"
 
+	"github.com/tilecfg/tilecfg/internal/x86"
 	"github.com/tilecfg/tilecfg/mir"
 )
 
@@ -11,8 +11,7 @@ import (
 func (c *checker) claimSources(index int32) {
 	e := &c.events[index]
 	in := c.input(e)
-	first, count := in.Kind.TileOperands()
-	for i, operand := range c.in.Operands(in)[in.Kind.ShapeOperands()+first:][:count] {
+	for i, operand := range x86.TileSources(in, c.in.Operands(in)) {
 		v := c.valueOf(operand)
 		// For any other tile, the program promises that the use names the shape that it has.
 		reshaped := c.mayBeUndefined(v)
@@ -106,10 +105,19 @@ func (c *checker) claimLoad(index int32, v mir.Reg) {
 	c.work = append(c.work, g)
 }
 
+// lastSpill returns the last event before another that stores to a slot, or none.
+func (c *checker) lastSpill(slot, before int32) int32 {
+	spills := c.spills[slot]
+	if i, _ := slices.BinarySearch(spills, before); i > 0 {
+		return spills[i-1]
+	}
+	return none
+}
+
 func (c *checker) followSlot(g *goal) bool {
-	spills, writer := c.spills[g.place], int32(none)
-	if i := sort.Search(len(spills), func(i int) bool { return spills[i] >= g.last }); i > 0 && spills[i-1] >= c.blocks[g.at.Block].firstEvent {
-		writer = spills[i-1]
+	writer := c.lastSpill(g.place, g.last)
+	if writer < c.blocks[g.at.Block].firstEvent {
+		writer = none
 	}
 	if c.passesDef(g, writer) {
 		return false

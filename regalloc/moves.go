@@ -75,9 +75,7 @@ func (m *mover) resolve(e int32, from, to *plan.Registers) {
 			continue
 		}
 		load := m.fetch(sources[r], r)
-		if m.loads = append(m.loads, load); load.Kind == plan.Reload {
-			m.store(sources[r])
-		} else if to.Stored.Has(r) && !inRegister.Has(r) {
+		if m.loads = append(m.loads, load); load.Kind == plan.Reload || to.Stored.Has(r) && !inRegister.Has(r) {
 			m.store(sources[r])
 		}
 	}

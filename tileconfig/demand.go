@@ -1,6 +1,7 @@
 package tileconfig
 
 import (
+	"github.com/tilecfg/tilecfg/internal/x86"
 	"github.com/tilecfg/tilecfg/mir"
 	"github.com/tilecfg/tilecfg/palette"
 )
@@ -46,7 +47,7 @@ func (t *tracer) demandOf(e *event) (demand, bool) {
 	if e.in == nil || !e.in.IsPseudo() || e.config != nil {
 		return demand{}, false
 	}
-	for i, source := range tileSources(e.in, t.f.Operands(e.in)) {
+	for i, source := range x86.TileSources(e.in, t.f.Operands(e.in)) {
 		if int(source.Value) == t.tile {
 			return demand{by: e, source: i, shape: e.namedShape(i)}, true
 		}

@@ -1,6 +1,7 @@
 package tileconfig
 
 import (
+	"github.com/tilecfg/tilecfg/internal/x86"
 	"github.com/tilecfg/tilecfg/mir"
 	"github.com/tilecfg/tilecfg/palette"
 )
@@ -52,7 +53,7 @@ func (p *pass) checkInstr(in *mir.Instr, operands []mir.Operand, slotSizes map[i
 	if err := p.checkShapeOperands(in, operands); err != nil {
 		return err
 	}
-	sources := tileSources(in, operands)
+	sources := x86.TileSources(in, operands)
 	for _, source := range sources {
 		if source.Kind != mir.PhysTile {
 			return p.f.Errorf(in, "%s is not a tile register; use $tmm0 to $tmm7", in.Text(source))
@@ -64,11 +65,6 @@ func (p *pass) checkInstr(in *mir.Instr, operands []mir.Operand, slotSizes map[i
 		}
 	}
 	return nil
-}
-
-func tileSources(in *mir.Instr, operands []mir.Operand) []mir.Operand {
-	first, count := in.Kind.TileOperands()
-	return operands[in.Kind.ShapeOperands()+first:][:count]
 }
 
 func (p *pass) checkShapeOperands(in *mir.Instr, operands []mir.Operand) error {

@@ -25,7 +25,7 @@ tilecfg's allocator, and llc again. The extension of OUT chooses the result:
 		Example: `  tilecfg compile kernel.c -o kernel.o
   tilecfg compile kernel.c -o kernel.s -O3 -- -march=sapphirerapids -DBLOCK=32
   tilecfg compile kernel.c -o kernel.o --volatile --strategy area`,
-		ValidArgsFunction: filesEndingIn(sourceExtensions()...),
+		ValidArgsFunction: filesEndingIn(toolchain.SourceExtensions()...),
 	}
 	out := cmd.Flags().StringP("output", "o", "", "write to `OUT`, which is replaced only on success")
 	c.addFlags(cmd)
@@ -54,8 +54,6 @@ tilecfg's allocator, and llc again. The extension of OUT chooses the result:
 	})
 	return cmd
 }
-
-func sourceExtensions() []string { return []string{"c", "cpp", "cc", "cxx", "ll"} }
 
 // compiler holds the flags of the commands that run clang and llc.
 type compiler struct {

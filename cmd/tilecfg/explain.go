@@ -5,8 +5,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,19 +23,19 @@ loop. FILE is MIR, or a .c, .cpp or .ll file, which is compiled as by compile.`,
 		Example: `  tilecfg explain kernel.c
   tilecfg explain k.mir --strategy fast --html k.html`,
 		Args: func(cmd *cobra.Command, args []string) error {
-			if args = c.takeClangFlags(cmd, args); !isSource(inputPath(args)) && len(c.tools.ClangFlags) > 0 {
+			if args = c.takeClangFlags(cmd, args); !toolchain.IsSource(inputPath(args)) && len(c.tools.ClangFlags) > 0 {
 				return errors.New("flags for clang need a .c, .cpp or .ll file")
 			}
 			return oneInput(cmd, args)
 		},
-		ValidArgsFunction: filesEndingIn(append(sourceExtensions(), "mir")...),
+		ValidArgsFunction: filesEndingIn(append(toolchain.SourceExtensions(), "mir")...),
 	}
 	c.addFlags(cmd)
 	var page string
 	cmd.Flags().Var((*outputPath)(&page), "html", "write a web page to `OUT` instead of the chart")
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) (err error) {
 		path := inputPath(c.takeClangFlags(cmd, args))
-		if c.options.Explain = true; isSource(path) {
+		if c.options.Explain = true; toolchain.IsSource(path) {
 			c.tools.Format, c.tools.ClangFlags = toolchain.MIR, append([]string{"-gline-tables-only"}, c.tools.ClangFlags...)
 			err = c.compile(cmd, io.Discard, path)
 		} else {
@@ -52,10 +50,6 @@ loop. FILE is MIR, or a .c, .cpp or .ll file, which is compiled as by compile.`,
 		return report.WriteChart(os.Stdout, c.results, isTerminal(os.Stdout) && wantsColour())
 	})
 	return cmd
-}
-
-func isSource(path string) bool {
-	return slices.Contains(sourceExtensions(), strings.TrimPrefix(filepath.Ext(path), "."))
 }
 
 func wantsColour() bool { return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" }

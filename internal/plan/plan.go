@@ -112,11 +112,10 @@ func (p *Plan) BlockOf(n Node) int32 {
 
 // LoopOf returns the innermost loop that holds a node.
 func (p *Plan) LoopOf(n Node) int32 {
-	loop := p.Blocks[p.BlockOf(n)].Loop
-	for edge := p.EdgeOf(n); edge != nil && !p.InLoop(edge.To, loop); {
-		loop = p.Loops[loop].Parent
+	if edge := p.EdgeOf(n); edge != nil {
+		return p.EdgeLoop(edge)
 	}
-	return loop
+	return p.Blocks[n].Loop
 }
 
 // MissRate is the assumed share of guards that find another config loaded.

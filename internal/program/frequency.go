@@ -66,15 +66,9 @@ func (p *Program) estimateFrequencies() {
 			p.Blocks[b].Freq *= trips[loop]
 		}
 	}
-	for b := range p.Blocks {
-		for _, e := range p.Blocks[b].Succs {
-			loop := p.Blocks[b].Loop
-			for !p.InLoop(p.Edges[e].To, loop) {
-				loop = p.Loops[loop].Parent
-			}
-			if loop != None {
-				p.Edges[e].Freq *= trips[loop]
-			}
+	for e := range p.Edges {
+		if loop := p.EdgeLoop(&p.Edges[e]); loop != None {
+			p.Edges[e].Freq *= trips[loop]
 		}
 	}
 }

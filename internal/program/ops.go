@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tilecfg/tilecfg/internal/scratch"
+	"github.com/tilecfg/tilecfg/internal/x86"
 	"github.com/tilecfg/tilecfg/mir"
 )
 
@@ -112,7 +113,7 @@ func (b *builder) addPseudo(block, at int32, in *mir.Instr) {
 	case mir.TileDot:
 		op.Kind, op.Def = Dot, b.valueOf[in.Def]
 	}
-	for i, operand := range tileOperands(in, operands) {
+	for i, operand := range x86.TileSources(in, operands) {
 		v, named := b.read(operand), b.namedShape(operands, i)
 		if v == undefined {
 			v = b.zero(named)
@@ -125,11 +126,6 @@ func (b *builder) addPseudo(block, at int32, in *mir.Instr) {
 		op.UseCount++
 	}
 	b.addOp(op)
-}
-
-func tileOperands(in *mir.Instr, operands []mir.Operand) []mir.Operand {
-	first, count := in.Kind.TileOperands()
-	return operands[in.Kind.ShapeOperands()+first:][:count]
 }
 
 func (b *builder) dropDeadPhis() {
@@ -145,7 +141,7 @@ func (b *builder) dropDeadPhis() {
 		instrs := b.Instrs(block)
 		for i := range instrs {
 			if in := &instrs[i]; in.IsPseudo() {
-				for _, operand := range tileOperands(in, b.Func.Operands(in)) {
+				for _, operand := range x86.TileSources(in, b.Func.Operands(in)) {
 					if v := b.read(operand); v != undefined && b.Values[v].Kind == Merged {
 						work = append(work, v)
 					}

@@ -161,6 +161,15 @@ func (p *Program) InLoop(b, loop int32) bool {
 	return loop == None || p.Loops[loop].First <= b && b < p.Loops[loop].End
 }
 
+// EdgeLoop returns the innermost loop that holds both ends of an edge.
+func (p *Program) EdgeLoop(edge *Edge) int32 {
+	loop := p.Blocks[edge.From].Loop
+	for !p.InLoop(edge.To, loop) {
+		loop = p.Loops[loop].Parent
+	}
+	return loop
+}
+
 // Depth returns the number of loops around a block.
 func (p *Program) Depth(b int32) int32 {
 	if loop := p.Blocks[b].Loop; loop != None {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tilecfg/tilecfg"
+	"github.com/tilecfg/tilecfg/internal/x86"
 	"github.com/tilecfg/tilecfg/mir"
 	"github.com/tilecfg/tilecfg/palette"
 )
@@ -83,9 +84,8 @@ func pageOf(result *tilecfg.Result) functionPage {
 		}
 		if input := result.Report.Input; r.Kind == tilecfg.StepOwn && len(r.Reads) > 0 {
 			in := input.At(r.Before)
-			first, _ := in.Kind.TileOperands()
-			for i, tile := range r.Reads {
-				page.Values[in.Text(input.Operands(in)[in.Kind.ShapeOperands()+first+i])] = tile.Value
+			for i, source := range x86.TileSources(in, input.Operands(in)) {
+				page.Values[in.Text(source)] = r.Reads[i].Value
 			}
 		}
 	}

@@ -27,7 +27,7 @@ const (
 )
 
 // Observer is told where in the result each step that makes an instruction has put it.
-type Observer func(n plan.Node, step *plan.Step, at mir.Position)
+type Observer func(step *plan.Step, at mir.Position)
 
 // Result is a rewritten function.
 type Result struct {

@@ -52,7 +52,7 @@ func (w *rewriter) writeInline(n plan.Node, step *plan.Step) {
 	if w.observe != nil {
 		at := w.edit.Next()
 		at.Index--
-		w.observe(n, step, at)
+		w.observe(step, at)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tilecfg/tilecfg/amxtype"
@@ -60,10 +61,10 @@ func Compile(ctx context.Context, path string, opts Options) ([]byte, error) {
 	if opts.OptLevel < 0 || opts.OptLevel > 3 {
 		return nil, fmt.Errorf("there is no -O%d; choose from -O0 to -O3", opts.OptLevel)
 	}
-	isIR, err := isIRFile(path)
-	if err != nil {
-		return nil, err
+	if !IsSource(path) {
+		return nil, &source.Error{File: path, Cause: "the input's name does not say what it holds", Advice: "give a .c, .cpp or .ll file"}
 	}
+	isIR := filepath.Ext(path) == ".ll"
 	input, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -78,14 +79,12 @@ func Compile(ctx context.Context, path string, opts Options) ([]byte, error) {
 	return c.run(ctx, input)
 }
 
-func isIRFile(path string) (bool, error) {
-	switch filepath.Ext(path) {
-	case ".ll":
-		return true, nil
-	case ".c", ".cpp", ".cc", ".cxx":
-		return false, nil
-	}
-	return false, &source.Error{File: path, Cause: "the input's name does not say what it holds", Advice: "give a .c, .cpp or .ll file"}
+// SourceExtensions lists the extensions of the files that Compile takes, without their dots.
+func SourceExtensions() []string { return []string{"c", "cpp", "cc", "cxx", "ll"} }
+
+// IsSource reports whether Compile takes a file of this name.
+func IsSource(path string) bool {
+	return slices.Contains(SourceExtensions(), strings.TrimPrefix(filepath.Ext(path), "."))
 }
 
 type compilation struct {
