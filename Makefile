@@ -30,7 +30,7 @@ dist:
 	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) tilecfg-* > SHA256SUMS
 
 soak:
-	TILECFG_REQUIRE_LLVM=1 go test ./internal/endtoend -count 1 -timeout 0 -run 'Soak|Mutant|Compiled' -every-way -checked 100000 -emulated 2000 -mutated 1000
+	TILECFG_REQUIRE_LLVM=1 go test ./internal/testing/endtoend -count 1 -timeout 0 -run 'Soak|Mutant|Compiled' -every-way -checked 100000 -emulated 2000 -mutated 1000
 
 fuzz:
 	go test ./mir -run '^$$' -fuzz FuzzRead -fuzztime $(FUZZTIME)
@@ -38,12 +38,12 @@ fuzz:
 	go test ./amxtype -run '^$$' -fuzz FuzzLower -fuzztime $(FUZZTIME)
 
 bench: build
-	go run ./internal/bench $(BENCHFLAGS)
+	go run ./internal/testing/bench $(BENCHFLAGS)
 	go test . ./mir ./amxtype -run '^$$' -bench . -benchmem
 
 bench-code: build
-	go run ./internal/benchcode
-	go run ./internal/benchcode -random 500 -worst 0
+	go run ./internal/testing/benchcode
+	go run ./internal/testing/benchcode -random 500 -worst 0
 
 clean:
 	rm -rf tilecfg dist

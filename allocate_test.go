@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tilecfg/tilecfg"
-	"github.com/tilecfg/tilecfg/internal/randprog"
+	"github.com/tilecfg/tilecfg/internal/testing/randprog"
 	"github.com/tilecfg/tilecfg/mir"
 	. "github.com/tilecfg/tilecfg/tiletest" //nolint:staticcheck // the table reads as prose this way
 )

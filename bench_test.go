@@ -13,11 +13,11 @@ import (
 
 	"github.com/tilecfg/tilecfg"
 	"github.com/tilecfg/tilecfg/check"
-	"github.com/tilecfg/tilecfg/internal/benchinput"
+	"github.com/tilecfg/tilecfg/internal/testing/benchinput"
 	"github.com/tilecfg/tilecfg/mir"
 )
 
-var stageInputs = flag.String("inputs", filepath.Join(os.TempDir(), "tilecfg-bench", "*-100000-O?.mir"), "the files for BenchmarkStages, which internal/bench makes")
+var stageInputs = flag.String("inputs", filepath.Join(os.TempDir(), "tilecfg-bench", "*-100000-O?.mir"), "the files for BenchmarkStages, which internal/testing/bench makes")
 
 func BenchmarkRun(b *testing.B) {
 	for _, form := range benchinput.MIRForms {

@@ -2,7 +2,7 @@ package tilecfg
 
 import (
 	"github.com/tilecfg/tilecfg/check"
-	"github.com/tilecfg/tilecfg/internal/scratch"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/mir"
 )
 

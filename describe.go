@@ -3,9 +3,9 @@ package tilecfg
 import (
 	"slices"
 
-	"github.com/tilecfg/tilecfg/internal/plan"
-	"github.com/tilecfg/tilecfg/internal/program"
-	"github.com/tilecfg/tilecfg/internal/reason"
+	"github.com/tilecfg/tilecfg/internal/analysis/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/program"
+	"github.com/tilecfg/tilecfg/internal/analysis/reason"
 	"github.com/tilecfg/tilecfg/mir"
 	"github.com/tilecfg/tilecfg/palette"
 )

@@ -13,7 +13,7 @@ import (
 
 	"github.com/tilecfg/tilecfg"
 	"github.com/tilecfg/tilecfg/check"
-	"github.com/tilecfg/tilecfg/internal/randprog"
+	"github.com/tilecfg/tilecfg/internal/testing/randprog"
 	"github.com/tilecfg/tilecfg/mir"
 )
 

@@ -1,7 +1,7 @@
 package tilecfg
 
 import (
-	"github.com/tilecfg/tilecfg/internal/locate"
+	"github.com/tilecfg/tilecfg/internal/format/locate"
 	"github.com/tilecfg/tilecfg/mir"
 )
 

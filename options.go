@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tilecfg/tilecfg/internal/plan"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // Options adjusts an allocation. The zero value gives the best code, and checks it.
@@ -24,8 +24,52 @@ type Options struct {
 	Explain bool
 	// FailOn makes some overhead an [*OverheadError]. The results, with their reports, are returned beside it.
 	FailOn Overhead
-	// FileName is what messages call the input of Run.
+	// FileName is what messages call the input of Run or RunIR.
 	FileName string
+
+	// OnReturn says in which state functions leave the tile unit.
+	OnReturn OnReturn
+	// TileFree names functions that are promised to leave the tile unit alone, so that tiles and config survive calls to them.
+	TileFree []string
+	// Volatile makes RunIR store each tile after its definition and load it before each use.
+	Volatile bool
+}
+
+// OnReturn says who owns the config across a call.
+type OnReturn uint8
+
+const (
+	// ChooseOnReturn is Restore in a module that also has code on fixed tile registers, and else Release.
+	ChooseOnReturn OnReturn = iota
+	// Release releases the tile unit, as the ABI has it.
+	Release
+	// Restore leaves the caller's config as it was found.
+	Restore
+	// Keep loads a config only if the unit has another, and never releases it.
+	Keep
+)
+
+var onReturnNames = [...]string{"auto", "release", "restore", "keep"}
+
+func (o OnReturn) String() string { return nameOf(o, onReturnNames[:]...) }
+
+// ParseOnReturn is the inverse of String.
+func ParseOnReturn(name string) (OnReturn, error) {
+	if i := slices.Index(onReturnNames[:], name); i >= 0 {
+		return OnReturn(i), nil
+	}
+	return 0, fmt.Errorf("there is no way to return called %q; choose one of %s", name, strings.Join(onReturnNames[:], ", "))
+}
+
+// border returns the border of a module's functions.
+func (o OnReturn) border(hasFixedTiles bool) tileir.Border {
+	switch {
+	case o == Restore, o == ChooseOnReturn && hasFixedTiles:
+		return tileir.RestoreConfig
+	case o == Keep:
+		return tileir.KeepConfig
+	}
+	return tileir.ReleaseConfig
 }
 
 // Strategy says how configs are placed and registers allocated.
@@ -82,12 +126,11 @@ func ParsePass(name string) (Pass, error) {
 	return 0, fmt.Errorf("there is no pass %q; choose one of fastpreconfig, regalloc, tileconfig", name)
 }
 
-// Costs are modelled cycles for ldtilecfg (Config), tilerelease (Release), and a tile's Load, Store, Zero and Dot.
-// The global strategy minimises their sum, weighted by block frequency.
-type Costs = plan.Costs
+// Costs is the table of modelled cycles.
+type Costs = tileir.Costs
 
 // DefaultCosts returns Intel's figures for Sapphire Rapids.
-func DefaultCosts() Costs { return plan.DefaultCosts() }
+func DefaultCosts() Costs { return tileir.DefaultCosts() }
 
 func (o *Options) costs() Costs {
 	if o.Costs == nil {
@@ -99,13 +142,16 @@ func (o *Options) costs() Costs {
 func (o *Options) validate() error {
 	const dearest = 1e9
 	c := o.costs()
-	for _, cost := range [...]float64{c.Config, c.Release, c.Load, c.Store, c.Zero, c.Dot} {
+	for _, cost := range [...]float64{c.Config, c.Release, c.Load, c.Store, c.Zero, c.Dot, c.StoreConfig, c.LoadLatency, c.DotLatency, c.ZeroLatency, c.ReuseGap} {
 		if cost < 0 || cost > dearest || math.IsNaN(cost) {
 			return fmt.Errorf("tilecfg: a cost is %v; each must be from 0 to %g", cost, dearest)
 		}
 	}
 	if o.FailOn&^allOverhead != 0 {
 		return fmt.Errorf("tilecfg: there is no overhead %#x", uint8(o.FailOn))
+	}
+	if o.OnReturn > Keep {
+		return fmt.Errorf("tilecfg: there is no OnReturn %d", o.OnReturn)
 	}
 	if o.Strategy > Area || o.StopAfter > RegAlloc {
 		return fmt.Errorf("tilecfg: there is no strategy %d or no pass %d", o.Strategy, o.StopAfter)

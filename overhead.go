@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tilecfg/tilecfg/internal/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/plan"
 )
 
 // Overhead is a set of things that an allocation may have to add, and that [Options.FailOn] can refuse.

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"strconv"
 
-	"github.com/tilecfg/tilecfg/internal/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/plan"
 	"github.com/tilecfg/tilecfg/mir"
 	"github.com/tilecfg/tilecfg/palette"
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tilecfg/tilecfg"
-	"github.com/tilecfg/tilecfg/internal/randprog"
+	"github.com/tilecfg/tilecfg/internal/testing/randprog"
 	"github.com/tilecfg/tilecfg/mir"
 )
 

@@ -1,7 +1,7 @@
 package tilecfg
 
 import (
-	"github.com/tilecfg/tilecfg/internal/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/plan"
 	"github.com/tilecfg/tilecfg/internal/rewrite"
 	"github.com/tilecfg/tilecfg/mir"
 )

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tilecfg/tilecfg/internal/locate"
-	"github.com/tilecfg/tilecfg/internal/scratch"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
+	"github.com/tilecfg/tilecfg/internal/format/locate"
 	"github.com/tilecfg/tilecfg/mir"
 	"github.com/tilecfg/tilecfg/tileconfig"
 )

@@ -14,8 +14,8 @@ import (
 
 	"github.com/tilecfg/tilecfg/check"
 	"github.com/tilecfg/tilecfg/fastpreconfig"
-	"github.com/tilecfg/tilecfg/internal/plan"
-	"github.com/tilecfg/tilecfg/internal/program"
+	"github.com/tilecfg/tilecfg/internal/analysis/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/program"
 	"github.com/tilecfg/tilecfg/internal/rewrite"
 	"github.com/tilecfg/tilecfg/mir"
 	"github.com/tilecfg/tilecfg/preconfig"

@@ -12,8 +12,8 @@ import (
 	"cmp"
 	"io"
 
-	"github.com/tilecfg/tilecfg/internal/llvmir"
-	"github.com/tilecfg/tilecfg/internal/source"
+	"github.com/tilecfg/tilecfg/internal/format/llvmir"
+	"github.com/tilecfg/tilecfg/internal/format/source"
 )
 
 // Options adjusts Lower. The zero value is ready to use.

@@ -15,8 +15,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tilecfg/tilecfg/amxtype"
-	"github.com/tilecfg/tilecfg/internal/llvmtest"
-	"github.com/tilecfg/tilecfg/internal/source"
+	"github.com/tilecfg/tilecfg/internal/testing/llvmtest"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 var shorthand = strings.NewReplacer(
@@ -203,7 +203,7 @@ func TestFaultsAreLocated(t *testing.T) {
 	for _, c := range faults {
 		t.Run(c.cause, func(t *testing.T) {
 			var out strings.Builder
-			var fault *source.Error
+			var fault *tileir.Error
 			require.ErrorAs(t, amxtype.Lower(&out, strings.NewReader(c.text), amxtype.Options{Name: "k.ll"}), &fault)
 			assert.Contains(t, fault.Cause, c.cause)
 			assert.Equal(t, "k.ll", fault.File)
@@ -228,7 +228,7 @@ func FuzzLower(f *testing.F) {
 
 func lowersOrLocates(t require.TestingT, text string, volatile bool) {
 	if err := amxtype.Lower(io.Discard, strings.NewReader(text), amxtype.Options{Volatile: volatile}); err != nil {
-		var fault *source.Error
+		var fault *tileir.Error
 		require.ErrorAs(t, err, &fault)
 		require.Positive(t, fault.Line)
 	}

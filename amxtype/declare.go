@@ -3,7 +3,7 @@ package amxtype
 import (
 	"strings"
 
-	"github.com/tilecfg/tilecfg/internal/llvmir"
+	"github.com/tilecfg/tilecfg/internal/format/llvmir"
 )
 
 // builtin is an intrinsic that lowering inserts calls of.

@@ -3,7 +3,7 @@ package amxtype
 import (
 	"strconv"
 
-	"github.com/tilecfg/tilecfg/internal/llvmir"
+	"github.com/tilecfg/tilecfg/internal/format/llvmir"
 	"github.com/tilecfg/tilecfg/palette"
 )
 

@@ -4,9 +4,9 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/tilecfg/tilecfg/internal/graph"
-	"github.com/tilecfg/tilecfg/internal/llvmir"
-	"github.com/tilecfg/tilecfg/internal/scratch"
+	"github.com/tilecfg/tilecfg/internal/analysis/graph"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
+	"github.com/tilecfg/tilecfg/internal/format/llvmir"
 )
 
 const (

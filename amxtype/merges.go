@@ -3,8 +3,8 @@ package amxtype
 import (
 	"strings"
 
-	"github.com/tilecfg/tilecfg/internal/graph"
-	"github.com/tilecfg/tilecfg/internal/llvmir"
+	"github.com/tilecfg/tilecfg/internal/analysis/graph"
+	"github.com/tilecfg/tilecfg/internal/format/llvmir"
 )
 
 // form is what a new merge carries: the size along an axis, or one of the following.

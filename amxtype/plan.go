@@ -1,8 +1,8 @@
 package amxtype
 
 import (
-	"github.com/tilecfg/tilecfg/internal/graph"
-	"github.com/tilecfg/tilecfg/internal/llvmir"
+	"github.com/tilecfg/tilecfg/internal/analysis/graph"
+	"github.com/tilecfg/tilecfg/internal/format/llvmir"
 	"github.com/tilecfg/tilecfg/palette"
 )
 

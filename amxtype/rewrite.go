@@ -1,6 +1,6 @@
 package amxtype
 
-import "github.com/tilecfg/tilecfg/internal/llvmir"
+import "github.com/tilecfg/tilecfg/internal/format/llvmir"
 
 // forms are the names of the values that stand for a value in the output. They are made on demand,
 // so whatever nothing asks for disappears.

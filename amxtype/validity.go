@@ -3,7 +3,7 @@ package amxtype
 import (
 	"slices"
 
-	"github.com/tilecfg/tilecfg/internal/graph"
+	"github.com/tilecfg/tilecfg/internal/analysis/graph"
 )
 
 // searchBudget bounds the instructions that one search for a proof of validity looks at.

@@ -1,6 +1,6 @@
 package amxtype
 
-import "github.com/tilecfg/tilecfg/internal/llvmir"
+import "github.com/tilecfg/tilecfg/internal/format/llvmir"
 
 // makeVolatile gives each tile of a cast-free function a stack slot, and keeps it there between instructions.
 func makeVolatile(fn *function) error {

@@ -13,7 +13,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tilecfg/tilecfg/internal/graph"
+	"github.com/tilecfg/tilecfg/internal/analysis/graph"
 	"github.com/tilecfg/tilecfg/internal/x86"
 	"github.com/tilecfg/tilecfg/mir"
 )

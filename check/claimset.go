@@ -1,6 +1,6 @@
 package check
 
-import "github.com/tilecfg/tilecfg/internal/scratch"
+import "github.com/tilecfg/tilecfg/internal/analysis/scratch"
 
 // claimSet remembers from which blocks and events each claim has been followed. Each page
 // of 64 nodes has a small hash table of its own, which keeps a huge function in the cache.

@@ -3,7 +3,7 @@ package check
 import (
 	"slices"
 
-	"github.com/tilecfg/tilecfg/internal/scratch"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/mir"
 )
 

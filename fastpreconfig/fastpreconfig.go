@@ -9,8 +9,8 @@ package fastpreconfig
 import (
 	"slices"
 
-	"github.com/tilecfg/tilecfg/internal/plan"
-	"github.com/tilecfg/tilecfg/internal/program"
+	"github.com/tilecfg/tilecfg/internal/analysis/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/program"
 	"github.com/tilecfg/tilecfg/palette"
 )
 

@@ -4,7 +4,7 @@ import (
 	"runtime"
 	"strconv"
 
-	"github.com/tilecfg/tilecfg/internal/source"
+	"github.com/tilecfg/tilecfg/internal/format/source"
 )
 
 // Builder makes a function in SSA form, for a compiler that has an IR of its own.

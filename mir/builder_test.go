@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tilecfg/tilecfg"
-	"github.com/tilecfg/tilecfg/internal/emu"
+	"github.com/tilecfg/tilecfg/internal/testing/emu"
 	"github.com/tilecfg/tilecfg/mir"
 	"github.com/tilecfg/tilecfg/tiletest"
 )

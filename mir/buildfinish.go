@@ -6,7 +6,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/tilecfg/tilecfg/internal/source"
+	"github.com/tilecfg/tilecfg/internal/format/source"
 )
 
 // Finish returns the function, verified, or the first mistake as an [*Error].

@@ -4,7 +4,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/tilecfg/tilecfg/internal/source"
+	"github.com/tilecfg/tilecfg/internal/format/source"
 )
 
 // HowToCut is the advice for input that does not come from the point of llc's pipeline where tiles are allocated.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tilecfg/tilecfg/internal/scratch"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 )
 
 // Editor makes a new function from the blocks and instructions of an old one and from new text.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tilecfg/tilecfg/internal/graph"
-	"github.com/tilecfg/tilecfg/internal/scratch"
+	"github.com/tilecfg/tilecfg/internal/analysis/graph"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 )
 
 // link resolves the successors of every block. As in llc, a block that lists

@@ -13,13 +13,13 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tilecfg/tilecfg/internal/graph"
-	"github.com/tilecfg/tilecfg/internal/scratch"
-	"github.com/tilecfg/tilecfg/internal/source"
+	"github.com/tilecfg/tilecfg/internal/analysis/graph"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // Error is a located fault in the input.
-type Error = source.Error
+type Error = tileir.Error
 
 // BlockID is an index into [Function.Blocks].
 type BlockID = int32

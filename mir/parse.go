@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tilecfg/tilecfg/internal/scratch"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 )
 
 // assembler collects the blocks and instructions of a function, for the reader and the Editor alike.

@@ -3,7 +3,7 @@ package mir
 import (
 	"strings"
 
-	"github.com/tilecfg/tilecfg/internal/scratch"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 )
 
 // checkOperands makes sure that an instruction has the operands that its kind promises.

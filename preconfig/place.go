@@ -3,9 +3,9 @@ package preconfig
 import (
 	"slices"
 
-	"github.com/tilecfg/tilecfg/internal/plan"
-	"github.com/tilecfg/tilecfg/internal/program"
-	"github.com/tilecfg/tilecfg/internal/scratch"
+	"github.com/tilecfg/tilecfg/internal/analysis/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/program"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/internal/x86"
 	"github.com/tilecfg/tilecfg/mir"
 	"github.com/tilecfg/tilecfg/palette"

@@ -1,8 +1,8 @@
 package regalloc
 
 import (
-	"github.com/tilecfg/tilecfg/internal/plan"
-	"github.com/tilecfg/tilecfg/internal/program"
+	"github.com/tilecfg/tilecfg/internal/analysis/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/program"
 )
 
 func (a *global) visit(op *program.Op) {

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/tilecfg/tilecfg/internal/graph"
+	"github.com/tilecfg/tilecfg/internal/analysis/graph"
 	"github.com/tilecfg/tilecfg/internal/x86"
 	"github.com/tilecfg/tilecfg/mir"
 	"github.com/tilecfg/tilecfg/palette"

@@ -3,7 +3,7 @@ package tiletest
 import (
 	"slices"
 
-	"github.com/tilecfg/tilecfg/internal/graph"
+	"github.com/tilecfg/tilecfg/internal/analysis/graph"
 	"github.com/tilecfg/tilecfg/mir"
 )
 

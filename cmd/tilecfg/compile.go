@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/tilecfg/tilecfg/internal/toolchain"
+	"github.com/tilecfg/tilecfg/internal/driver/toolchain"
 )
 
 func newCompileCommand() *cobra.Command {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tilecfg/tilecfg/internal/report"
-	"github.com/tilecfg/tilecfg/internal/source"
+	"github.com/tilecfg/tilecfg/internal/driver/report"
+	"github.com/tilecfg/tilecfg/internal/format/source"
 )
 
 func newConfigCommand() *cobra.Command {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tilecfg/tilecfg/internal/report"
-	"github.com/tilecfg/tilecfg/internal/toolchain"
+	"github.com/tilecfg/tilecfg/internal/driver/report"
+	"github.com/tilecfg/tilecfg/internal/driver/toolchain"
 )
 
 func newExplainCommand() *cobra.Command {

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/tilecfg/tilecfg/internal/output"
+	"github.com/tilecfg/tilecfg/internal/driver/output"
 )
 
 // standardStream stands for the standard input or output where a file is expected.

@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tilecfg/tilecfg"
-	"github.com/tilecfg/tilecfg/internal/source"
+	"github.com/tilecfg/tilecfg/internal/format/printable"
 )
 
 const (
@@ -85,7 +85,7 @@ func printError(w io.Writer, err error) {
 func printMessage(w io.Writer, severity string, err error) {
 	fmt.Fprintf(w, "tilecfg: %s: ", severity)
 	for line := range strings.SplitSeq(strings.TrimRight(err.Error(), "\n"), "\n") {
-		fmt.Fprintln(w, source.Printable(line))
+		fmt.Fprintln(w, printable.Text(line))
 	}
 	if located, ok := errors.AsType[*tilecfg.Error](err); ok {
 		fmt.Fprint(w, located.Excerpt())

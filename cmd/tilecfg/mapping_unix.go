@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"unsafe"
 
-	"github.com/tilecfg/tilecfg/internal/source"
+	"github.com/tilecfg/tilecfg/internal/format/source"
 )
 
 // contents maps a large file, as llc does, until the process ends. For 20 MB that takes 2 ms where reading takes 11.

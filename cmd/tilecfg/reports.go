@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tilecfg/tilecfg"
-	"github.com/tilecfg/tilecfg/internal/report"
+	"github.com/tilecfg/tilecfg/internal/driver/report"
 )
 
 type statsFormat uint8

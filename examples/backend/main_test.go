@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tilecfg/tilecfg/internal/emu"
+	"github.com/tilecfg/tilecfg/internal/testing/emu"
 )
 
 func TestListing(t *testing.T) {

@@ -3,8 +3,8 @@ package rewrite
 import (
 	"slices"
 
-	"github.com/tilecfg/tilecfg/internal/plan"
-	"github.com/tilecfg/tilecfg/internal/program"
+	"github.com/tilecfg/tilecfg/internal/analysis/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/program"
 	"github.com/tilecfg/tilecfg/internal/x86"
 	"github.com/tilecfg/tilecfg/mir"
 	"github.com/tilecfg/tilecfg/palette"

@@ -1,8 +1,8 @@
 package rewrite
 
 import (
-	"github.com/tilecfg/tilecfg/internal/plan"
-	"github.com/tilecfg/tilecfg/internal/program"
+	"github.com/tilecfg/tilecfg/internal/analysis/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/program"
 	"github.com/tilecfg/tilecfg/mir"
 )
 

@@ -3,7 +3,7 @@ package rewrite
 import (
 	"strings"
 
-	"github.com/tilecfg/tilecfg/internal/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/plan"
 	"github.com/tilecfg/tilecfg/mir"
 	"github.com/tilecfg/tilecfg/palette"
 )

@@ -5,7 +5,7 @@ package x86
 import (
 	"strings"
 
-	"github.com/tilecfg/tilecfg/internal/scratch"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/mir"
 )
 

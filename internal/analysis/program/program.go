@@ -1,0 +1,208 @@
+// Package program boils a machine function down to what tile allocation needs:
+// tile values with their shapes and live ranges, in blocks with frequencies.
+package program
+
+import (
+	"github.com/tilecfg/tilecfg/internal/analysis/graph"
+	"github.com/tilecfg/tilecfg/internal/x86"
+	"github.com/tilecfg/tilecfg/mir"
+)
+
+// None marks the absence of a block, loop, op, value or shape.
+const None = -1
+
+// Program is the tile work of one function. Copies, undefined tiles, and
+// phis that are dead or merge a single value have been resolved away.
+type Program struct {
+	Func  *mir.Function
+	Graph *graph.Graph
+	Phys  *x86.PhysRegs
+
+	// Blocks holds the reachable blocks, each loop contiguous, and Index maps a mir.BlockID to its place.
+	Blocks []Block
+	Index  []int32
+	Loops  []graph.Loop
+	Edges  []Edge
+	Ops    []Op
+	Values []ValueInfo
+	Shapes []Shape
+
+	// JumpTables holds the tables whose entries can be redirected, by the block that jumps through them.
+	JumpTables map[mir.BlockID]int32
+	// Transfers counts the slots through which Put and Get ops pass phi inputs.
+	Transfers int32
+	// HasFixedTiles says that the function also uses physical tile registers.
+	HasFixedTiles bool
+	Warnings      []*mir.Error
+
+	dims        []DimInfo
+	phiDistance []int // by phi: from its definition to the next op that reads it
+	memory      *memoryVersions
+}
+
+// Pos orders the points of a program. An op reads at an even position and writes at the next.
+type Pos int32
+
+// Block is a reachable basic block.
+type Block struct {
+	ID   mir.BlockID
+	Loop int32
+	Freq float64 // estimated executions per call
+
+	FirstOp, EndOp int32
+	Phis           []Phi
+	Preds, Succs   []int32 // edges
+	Start, End     Pos     // phis are defined at Start, and read their inputs at End
+
+	// Rigid says that some edge into the block cannot hold code. The block has no phis
+	// (Put and Get ops stand for them), and every predecessor clears the registers before it leaves.
+	Rigid bool
+
+	// Active and Through sample the values that are live into the block, by
+	// whether or not the blocks of its innermost loop mention them.
+	Active, Through []Value
+}
+
+// Edge joins two blocks.
+type Edge struct {
+	From, To int32
+	Slot     int32 // its index among the predecessors of To
+	Freq     float64
+}
+
+// IsBack reports whether the edge closes a loop.
+func (e *Edge) IsBack() bool { return e.To <= e.From }
+
+// Phi merges one input per predecessor.
+type Phi struct {
+	Def    Value
+	Inputs []Value
+}
+
+// OpKind says what an op does.
+type OpKind uint8
+
+// The kinds of op.
+const (
+	Load OpKind = iota
+	Dot         // its result replaces its first operand
+	Read        // a store, or a move of a row to a vector
+	Put         // stores a phi input to a transfer slot
+	Get         // loads a phi from a transfer slot
+	Wipe        // calls: tiles and config are lost
+)
+
+// Op is an event that concerns tile registers.
+type Op struct {
+	Kind     OpKind
+	UseCount uint8
+	// KeepsConfig marks a Wipe that only clears the registers for a rigid edge.
+	KeepsConfig bool
+	Block       int32
+	At          int32 // the index of its instruction, or of the one that it must precede
+	Aux         int32 // Put, Get: the transfer slot. Wipe: the index after its last call.
+	Def         Value
+	Uses        [3]Value
+	// Shapes are those of Uses, except that a tile that may be undefined takes the shape that the use names.
+	Shapes [3]ShapeID
+}
+
+// Value is a tile value.
+type Value int32
+
+// ValueKind says where a value comes from.
+type ValueKind uint8
+
+// The kinds of value.
+const (
+	Computed ValueKind = iota
+	Loaded
+	Merged // by a phi
+	// Zero values have no definition and no live range. Each use zeroes a register anew.
+	Zero
+)
+
+// ValueInfo describes a value.
+type ValueInfo struct {
+	Kind  ValueKind
+	Reg   mir.Reg // NoReg for Zero
+	Shape ShapeID
+	Block int32
+	Op    int32 // None for phis and zeros
+	// Group is shared by values that flow into each other and are never live together. They have one spill slot.
+	Group  Value
+	Ranges []Range
+	Reads  []Use // in order
+}
+
+// Use is a read of a value by an op or a phi.
+type Use struct {
+	At    Pos
+	Block int32
+	Phi   Value // None for an op
+}
+
+// Range is the positions from From up to, but not including, To.
+type Range struct{ From, To Pos }
+
+// OpPos returns the position at which an op reads.
+func (p *Program) OpPos(op int32) Pos {
+	block := &p.Blocks[p.Ops[op].Block]
+	return block.Start + 2 + 2*Pos(op-block.FirstOp)
+}
+
+// IsHeader reports whether a block heads its innermost loop.
+func (p *Program) IsHeader(b int32) bool {
+	return p.Blocks[b].Loop != None && p.Loops[p.Blocks[b].Loop].First == b
+}
+
+// InLoop reports whether a loop, which may be None for the whole function, holds a block.
+func (p *Program) InLoop(b, loop int32) bool {
+	return loop == None || p.Loops[loop].First <= b && b < p.Loops[loop].End
+}
+
+// EdgeLoop returns the innermost loop that holds both ends of an edge.
+func (p *Program) EdgeLoop(edge *Edge) int32 {
+	loop := p.Blocks[edge.From].Loop
+	for !p.InLoop(edge.To, loop) {
+		loop = p.Loops[loop].Parent
+	}
+	return loop
+}
+
+// Depth returns the number of loops around a block.
+func (p *Program) Depth(b int32) int32 {
+	if loop := p.Blocks[b].Loop; loop != None {
+		return p.Loops[loop].Depth
+	}
+	return 0
+}
+
+// Instrs returns the instructions of a block.
+func (p *Program) Instrs(b int32) []mir.Instr { return p.Func.Blocks[p.Blocks[b].ID].Instrs }
+
+// New analyses a function. Constant shapes that the hardware would reject are errors, or warnings if allowBadShapes is set.
+func New(f *mir.Function, allowBadShapes bool) (*Program, error) {
+	p := &Program{Func: f, Graph: f.Graph(), Phys: x86.NewPhysRegs(f)}
+	if err := f.Verify(); err != nil {
+		return nil, err
+	}
+	if err := p.orderBlocks(); err != nil {
+		return nil, err
+	}
+	p.estimateFrequencies()
+	b := newBuilder(p)
+	b.defineValues()
+	b.solveShapes()
+	b.collectOps()
+	if len(p.Warnings) > 0 && !allowBadShapes {
+		return nil, p.Warnings[0]
+	}
+	if err := p.checkFixedTiles(); err != nil {
+		return nil, err
+	}
+	p.findLiveRanges()
+	p.groupValues()
+	p.measurePhis()
+	return p, nil
+}

@@ -1,0 +1,166 @@
+package program
+
+import (
+	"encoding/binary"
+
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
+	"github.com/tilecfg/tilecfg/mir"
+)
+
+// solveShapes gives shapes to dot products and phis, and makes zeros of undefined phi inputs.
+func (b *builder) solveShapes() {
+	for v := range Value(len(b.Values)) {
+		switch info := &b.Values[v]; info.Kind {
+		case Merged:
+			b.shapeSource[v] = v
+		case Computed:
+			operands := b.Func.Operands(b.definition(v))
+			if acc := b.read(operands[3]); acc == undefined || b.mayBeUndef[acc] {
+				info.Shape = b.shapeID(b.namedShape(operands, 0))
+			} else {
+				info.Shape, b.shapeSource[v] = b.Values[acc].Shape, b.shapeSource[acc]
+			}
+		}
+	}
+	rows, colsb := b.solvePhiDims(0), b.solvePhiDims(1)
+	for v, source := range b.shapeSource {
+		if source != None {
+			b.Values[v].Shape = b.shapeID(Shape{rows.dims[source], colsb.dims[source]})
+		}
+	}
+	for block := range b.Blocks {
+		for _, phi := range b.Blocks[block].Phis {
+			for slot, input := range phi.Inputs {
+				if input == undefined {
+					phi.Inputs[slot] = b.zero(Shape{rows.input(phi, input), colsb.input(phi, input)})
+				}
+			}
+		}
+	}
+}
+
+// phiSolver finds one half of the shape of every phi.
+type phiSolver struct {
+	*builder
+	half   int
+	dims   []Dim          // by phi
+	varies []bool         // by phi: it was wrong to assume that the loop keeps its shape
+	merges map[string]Dim // the phis of the current block, by their inputs
+}
+
+// solvePhiDims assumes that loops keep their shapes, and retracts that until it holds.
+func (b *builder) solvePhiDims(half int) *phiSolver {
+	const patientRounds = 16
+	s := &phiSolver{builder: b, half: half, dims: scratch.Make[Dim](b.Func.Scratch, len(b.Values)), varies: scratch.Make[bool](b.Func.Scratch, len(b.Values))}
+	for round, settled := 0, false; !settled; round++ {
+		for block := range int32(len(b.Blocks)) {
+			s.merges = nil
+			for _, phi := range b.Blocks[block].Phis {
+				s.dims[phi.Def] = s.guess(block, phi)
+			}
+		}
+		settled = true
+		for block := range int32(len(b.Blocks)) {
+			for _, phi := range b.Blocks[block].Phis {
+				if !s.confirm(block, phi) || round == patientRounds {
+					s.varies[phi.Def], settled = true, false
+				}
+			}
+		}
+	}
+	return s
+}
+
+// input returns the Dim of a phi's input. An undefined input gets a valid constant.
+func (s *phiSolver) input(phi Phi, v Value) Dim {
+	switch {
+	case v == undefined && s.dims[phi.Def].IsConstant():
+		return s.dims[phi.Def]
+	case v == undefined:
+		return Largest[s.half]
+	case s.shapeSource[v] != None:
+		return s.dims[s.shapeSource[v]]
+	}
+	return s.Shapes[s.Values[v].Shape][s.half]
+}
+
+func (s *phiSolver) guess(block int32, phi Phi) Dim {
+	only, differ, hasUndefined, complete := Dim(None), s.varies[phi.Def], false, true
+	for _, v := range phi.Inputs {
+		switch {
+		case v == undefined:
+			hasUndefined = true
+		case s.shapeSource[v] != None && s.Values[s.shapeSource[v]].Block >= block:
+			complete = false
+		default:
+			d := s.input(phi, v)
+			differ, only = differ || only != None && d != only, d
+		}
+	}
+	switch {
+	case !differ && only == None:
+		return Largest[s.half]
+	case !differ && (only.IsConstant() || !hasUndefined && s.Dim(only).Block < block):
+		return only
+	}
+	info := DimInfo{Kind: MergedDim, Reg: mir.NoReg, Block: block, At: None, Inputs: make([]Dim, len(phi.Inputs))}
+	if !complete {
+		return s.addDim(info)
+	}
+	s.dims[phi.Def] = firstVariable // so that undefined inputs see a run-time phi
+	for slot, v := range phi.Inputs {
+		info.Inputs[slot] = s.input(phi, v)
+	}
+	if s.merges == nil {
+		s.listIntegerPhis(block)
+	}
+	key := dimsKey(info.Inputs)
+	if _, ok := s.merges[key]; !ok {
+		s.merges[key] = s.addDim(info)
+	}
+	return s.merges[key]
+}
+
+// confirm checks the guess for a phi, and completes the inputs of a MergedDim.
+func (s *phiSolver) confirm(block int32, phi Phi) bool {
+	d := s.dims[phi.Def]
+	merged := !d.IsConstant() && s.Dim(d).Block == block && s.Dim(d).At == None
+	for slot, v := range phi.Inputs {
+		switch {
+		case merged && s.Dim(d).Kind == MergedDim:
+			s.Dim(d).Inputs[slot] = s.input(phi, v)
+		case !merged && s.input(phi, v) != d:
+			return false
+		}
+	}
+	return true
+}
+
+// listIntegerPhis offers the block's own phis as shapes, since its tile instructions will name those.
+func (s *phiSolver) listIntegerPhis(block int32) {
+	s.merges = map[string]Dim{}
+	instrs, inputs := s.Instrs(block), make([]Dim, len(s.Blocks[block].Preds))
+	for i := s.Func.Blocks[s.Blocks[block].ID].FirstOrdinary() - 1; i >= 0; i-- {
+		in := &instrs[i]
+		if in.Kind != mir.Phi || !s.Func.Class(in.Def).IsGeneral() {
+			continue
+		}
+		usable := true
+		s.eachInput(block, in, func(slot int32, operand mir.Operand) {
+			if usable = usable && operand.HasLowByte() && !operand.IsUndef() && s.Func.Class(operand.Reg()).IsGeneral(); usable {
+				inputs[slot] = s.dimOf(operand)
+			}
+		})
+		if usable {
+			s.merges[dimsKey(inputs)] = s.dimOf(mir.Operand{Kind: mir.Virtual, Value: int32(in.Def)})
+		}
+	}
+}
+
+func dimsKey(dims []Dim) string {
+	key := make([]byte, 0, 4*len(dims))
+	for _, d := range dims {
+		key = binary.LittleEndian.AppendUint32(key, uint32(d))
+	}
+	return string(key)
+}

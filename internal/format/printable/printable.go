@@ -1,0 +1,20 @@
+// Package printable makes text from an input safe to show.
+package printable
+
+import (
+	"strings"
+	"unicode"
+)
+
+// Text replaces what a terminal would obey rather than show.
+func Text(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\t':
+			return ' '
+		case !unicode.IsGraphic(r):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
