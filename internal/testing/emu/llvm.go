@@ -34,6 +34,7 @@ type LLVM struct {
 	Version         int
 	Clang, LLC, Opt string
 	runtimeObject   func() (string, error)
+	nativeAssembly  map[Unit]func() (string, error)
 }
 
 // Find looks on PATH for clang, llc and opt with a version's suffix, such as llc-22.
@@ -45,18 +46,22 @@ func Find(version int) (*LLVM, error) {
 			return nil, fmt.Errorf("LLVM %[1]d is not installed (apt-get install llvm-%[1]d clang-%[1]d): %w", version, err)
 		}
 	}
-	l.runtimeObject = sync.OnceValues(l.compileRuntime)
+	l.runtimeObject = sync.OnceValues(func() (string, error) { return l.compileRuntime("runtime.c", "-c", "-o", "-") })
+	l.nativeAssembly = map[Unit]func() (string, error){
+		Native:    sync.OnceValues(func() (string, error) { return l.compileRuntime("native.c", "-S", "-o", "-") }),
+		Rehearsal: sync.OnceValues(func() (string, error) { return l.compileRuntime("native.c", "-DREHEARSAL", "-S", "-o", "-") }),
+	}
 	return l, nil
 }
 
 // ClangFeatures enable the instructions that the emulator executes.
 var ClangFeatures = []string{"-mavx2", "-mamx-tile", "-mamx-int8", "-mamx-bf16", "-mamx-fp16"}
 
-// IR returns the LLVM IR of a .ll file, or compiles a .c file to IR that keeps its ARGS lines.
+// IR returns the LLVM IR of a .ll file, or compiles a .c or .cpp file to IR that keeps its ARGS lines.
 // The level is -O2 unless cflags name another.
 func (l *LLVM) IR(path string, cflags ...string) (string, error) {
 	source, err := os.ReadFile(path)
-	if err != nil || filepath.Ext(path) != ".c" {
+	if err != nil || !isForClang(path) {
 		return string(source), err
 	}
 	ir, err := Pipe("", l.Clang, slices.Concat(ClangFeatures, []string{"-O2", "-fno-pic"}, cflags, []string{"-S", "-emit-llvm", path, "-o", "-"})...)
@@ -68,6 +73,8 @@ func (l *LLVM) IR(path string, cflags ...string) (string, error) {
 	}
 	return ir, nil
 }
+
+func isForClang(path string) bool { return filepath.Ext(path) == ".c" || filepath.Ext(path) == ".cpp" }
 
 // Level is one of llc's two pipelines. Each has its own cut, where tiles are allocated.
 type Level string

@@ -12,8 +12,12 @@ type Module struct {
 	IR        string
 	Kernels   []Kernel
 	TimeLimit time.Duration // of CPU time, for each run
+	Rules     Rules
+	// TimedCalls is how many more times each run is repeated, to find [Result.Elapsed].
+	TimedCalls int
 
 	llvm        *LLVM
+	unit        Unit
 	bufferBytes int
 	want        [][]outcome
 }
@@ -32,11 +36,12 @@ func (a Args) String() string { return fmt.Sprint(a.M, a.N, a.K) }
 
 // Result is how one compiled kernel did.
 type Result struct {
-	Counts       // summed over the runs
-	Err    error // nil if all runs were right, or else a *Misbehavior
+	Counts                // summed over the runs
+	Elapsed time.Duration // the quickest of the timed calls, summed over the runs
+	Err     error         // nil if all runs were right, or else a *Misbehavior
 }
 
-// Misbehavior is a run that faulted, crashed, hung, gave a wrong result or left the tile unit configured.
+// Misbehavior is a run that faulted, crashed, hung, gave a wrong result or broke a rule.
 type Misbehavior struct {
 	Symbol string
 	Args   Args
@@ -55,8 +60,11 @@ func (l *LLVM) Load(path string, cflags ...string) (*Module, error) {
 }
 
 // Prepare runs the reference on the kernels of a module of IR. A kernel that faults there is invalid, and an error.
-func (l *LLVM) Prepare(ir string) (*Module, error) {
-	m := &Module{IR: ir, TimeLimit: 2 * time.Second, llvm: l, bufferBytes: 4 << 20}
+func (l *LLVM) Prepare(ir string) (*Module, error) { return l.PrepareFor(Emulated, ir) }
+
+// PrepareFor is [LLVM.Prepare] for any tile unit.
+func (l *LLVM) PrepareFor(unit Unit, ir string) (*Module, error) {
+	m := &Module{IR: ir, TimeLimit: 2 * time.Second, llvm: l, unit: unit, bufferBytes: 4 << 20}
 	if err := m.readDirectives(); err != nil {
 		return nil, err
 	}
@@ -134,23 +142,15 @@ func (m *Module) Check(assembly string) (Counts, error) {
 
 func (m *Module) judge(kernel int, runs []outcome) Result {
 	var result Result
-	for run, got := range runs {
-		result.add(got.Counts)
-		if what := got.deviation(m.want[kernel][run]); what != "" && result.Err == nil {
-			result.Err = &Misbehavior{m.Kernels[kernel].Symbol, m.Kernels[kernel].Runs[run], what}
+	for _, got := range runs {
+		if !got.callerHadConfig {
+			result.add(got.Counts)
+			result.Elapsed += got.Elapsed
+		}
+		what := m.Rules.deviation(got, m.want[kernel][got.run])
+		if what != "" && result.Err == nil {
+			result.Err = &Misbehavior{m.Kernels[kernel].Symbol, m.Kernels[kernel].Runs[got.run], what}
 		}
 	}
 	return result
-}
-
-func (got outcome) deviation(want outcome) string {
-	switch {
-	case got.Fault != "":
-		return "fault: " + got.Fault
-	case got.Hash != want.Hash:
-		return "wrong result"
-	case got.LeftConfigured:
-		return "returns without tilerelease"
-	}
-	return ""
 }

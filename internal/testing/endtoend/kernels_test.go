@@ -145,8 +145,7 @@ func TestLLVMsOwnInputs(t *testing.T) {
 	const dir = "../../../../shared/upstream-tests/"
 	manifest, err := os.ReadFile(dir + "MANIFEST.tsv")
 	if err != nil {
-		t.Log("LLVM's tests are not there:", err)
-		return
+		t.Skip("LLVM's tests are not there:", err)
 	}
 	llvm := emu.Require(t, 22)
 	var paths []string
@@ -171,7 +170,7 @@ func TestLLVMsOwnInputs(t *testing.T) {
 			for _, flags := range [][]string{flags[i], append(flags[i], "-mattr=+egpr")} {
 				input, err := llvm.ToCut(string(text), emu.O2, flags...)
 				require.NoError(t, err)
-				_, err = emu.Pipe(assemble(t, llvm, input, emu.O2, options, flags...), llvm.Clang, "-x", "assembler", "-c", "-", "-o", os.DevNull)
+				_, err = emu.Pipe(assemble(t, llvm, input, emu.O2, options, flags...), llvm.Clang, "-x", "assembler", "-c", "-", "-o", filepath.Join(t.TempDir(), "out.o"))
 				assert.NoError(t, err)
 			}
 		}

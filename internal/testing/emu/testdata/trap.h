@@ -1,0 +1,36 @@
+// The quick way into the machine: the Go side puts a call to amx_trap before each AMX instruction.
+
+// What amx_trap pushes. The general registers are in the order of their encodings.
+struct trap_frame {
+  long regs[16], flags;
+  const uint8_t *next;
+};
+
+_Alignas(64) uint8_t amx_vector_state[4096];
+
+// amx_trap is called with the stack pointer moved past the 128-byte red zone. It executes the instruction at
+// its return address, returns behind it, and preserves every register. A signal would cost fifty times as much.
+__asm__(".text\n.globl amx_trap\namx_trap:\n"
+        "pushfq\n"
+        ".irp r,r15,r14,r13,r12,r11,r10,r9,r8,rdi,rsi,rbp,rsp,rbx,rdx,rcx,rax\n push %\\r\n .endr\n"
+        "lea 18*8+128(%rsp), %rax\n mov %rax, 4*8(%rsp)\n"
+        "mov $0xe7, %eax\n xor %edx, %edx\n xsave amx_vector_state(%rip)\n"
+        "mov %rsp, %rbx\n and $-16, %rsp\n mov %rbx, %rdi\n call amx_step\n mov %rbx, %rsp\n"
+        "mov $0xe7, %eax\n xor %edx, %edx\n xrstor amx_vector_state(%rip)\n"
+        // The stack pointer's slot goes to rbp, which the next pop overwrites.
+        ".irp r,rax,rcx,rdx,rbx,rbp,rbp,rsi,rdi,r8,r9,r10,r11,r12,r13,r14,r15\n pop %\\r\n .endr\n"
+        "popfq\n ret $128\n");
+
+// SOIL_STACK fills memory below the frame with junk, as a signal may at any time.
+#define SOIL_STACK(bytes) \
+  do { \
+    char junk[bytes]; \
+    memset(junk, 0x5a, sizeof junk); \
+    __asm__ volatile("" : : "r"(junk) : "memory"); \
+  } while (0)
+
+// The junk exposes a tile load from stack memory that has been freed.
+void amx_step(struct trap_frame *frame) {
+  SOIL_STACK(8192);
+  frame->next = execute(frame->next, frame->regs);
+}
