@@ -14,6 +14,7 @@ import (
 
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
 	"github.com/tilecfg/tilecfg/internal/format/source"
+	"github.com/tilecfg/tilecfg/internal/lowering"
 )
 
 // Options adjusts Lower. The zero value is ready to use.
@@ -32,11 +33,7 @@ func Lower(w io.Writer, r io.Reader, opts Options) error {
 	if err != nil {
 		return err
 	}
-	changes, err := rewriteModule(file, new(webs).removeCasts)
-	if err == nil && opts.Volatile {
-		file = source.New(file.Name+" (lowered)", changes.Apply(file.Text, llvmir.Whole(file.Text)))
-		changes, err = rewriteModule(file, makeVolatile)
-	}
+	changes, err := lowerModule(file, lowering.Options{Volatile: opts.Volatile})
 	if err != nil {
 		return err
 	}
@@ -47,40 +44,42 @@ func Lower(w io.Writer, r io.Reader, opts Options) error {
 	return out.Flush()
 }
 
-// rewriteModule runs a pass on each function that has tiles, and brings the declarations up to date.
-func rewriteModule(file *source.File, pass func(*function) error) (llvmir.Edits, error) {
-	var (
-		changes llvmir.Edits
-		called  calledIntrinsics
-		fn      function
-	)
-	module, err := llvmir.Scan(file, func(ir *llvmir.Function) error {
-		if !ir.HasTiles() {
-			return nil
-		}
-		if err := fn.read(ir, &called); err != nil {
-			return err
-		}
-		if err := pass(&fn); err != nil {
-			return err
-		}
-		if span, text, changed := fn.print(); changed {
-			changes.Replace(span, text)
-		}
-		return nil
-	})
+// lowerModule lowers each function that has tiles, and brings the declarations up to date.
+func lowerModule(file *source.File, opts lowering.Options) (llvmir.Edits, error) {
+	module, err := llvmir.Index(file)
 	if err != nil {
 		return nil, err
 	}
-	called.declare(&changes, module, file.Text)
-	return changes, nil
-}
-
-// removeCasts is the lowering proper.
-func (w *webs) removeCasts(fn *function) error {
-	if err := w.find(fn); err != nil || !w.needLowering {
-		return err
+	var (
+		changes llvmir.Edits
+		needs   llvmir.IntrinsicSet
+		f       llvmir.Function
+		lowerer lowering.Lowerer
+	)
+	for _, symbol := range module.Functions {
+		if intrinsic, ok := llvmir.FindIntrinsic(symbol.Name); ok && intrinsic.IsCast() {
+			module.Undeclare(&changes, symbol)
+		}
+		if !module.MayHaveTiles(symbol) {
+			continue
+		}
+		if err := module.Read(symbol, &f); err != nil {
+			return nil, err
+		}
+		result, err := lowerer.Lower(&f, opts)
+		if err != nil {
+			return nil, err
+		}
+		if len(result.Edits) > 0 {
+			changes.Replace(symbol.Span, result.Edits.Apply(f.File.Text, f.Extent()))
+		}
+		needs.Union(result.Needs)
 	}
-	w.plan()
-	return rewrite(w)
+	if len(changes) > 0 {
+		for _, directive := range module.UseListOrders {
+			changes.Replace(directive, "")
+		}
+	}
+	module.Declare(&changes, needs)
+	return changes, nil
 }

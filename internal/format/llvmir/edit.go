@@ -24,22 +24,38 @@ func (e *Edits) Insert(at int32, text string) { e.Replace(Span{at, at}, text) }
 func (e *Edits) Replace(span Span, text string) { *e = append(*e, Edit{span, text}) }
 
 // Apply returns the edited text[span.Start:span.End].
-func (e Edits) Apply(text string, span Span) string {
+func (e Edits) Apply(text string, span Span) string { return e.apply(text, span, func(int, Span) {}) }
+
+// apply tells copied where in the result each run of the old text goes.
+func (e Edits) apply(text string, span Span, copied func(to int, from Span)) string {
 	size := int(span.End - span.Start)
 	for _, edit := range e {
 		size += len(edit.Text) - int(edit.End-edit.Start)
 	}
 	var out strings.Builder
 	out.Grow(max(size, 0))
-	for piece := range e.Pieces(text, span) {
-		out.WriteString(piece)
+	for kept, added := range e.runs(text, span) {
+		copied(out.Len(), kept)
+		out.WriteString(text[kept.Start:kept.End])
+		out.WriteString(added)
 	}
 	return out.String()
 }
 
-// Pieces yields the edited text[span.Start:span.End] without copying it. What is replaced by
-// nothing takes its line with it, if it was alone there.
+// Pieces yields the edited text[span.Start:span.End] without copying it.
 func (e Edits) Pieces(text string, span Span) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for kept, added := range e.runs(text, span) {
+			if !yield(text[kept.Start:kept.End]) || !yield(added) {
+				return
+			}
+		}
+	}
+}
+
+// runs yields each span that is kept, with the new text that follows it. What is replaced by
+// nothing takes its line with it, if it was alone there.
+func (e Edits) runs(text string, span Span) iter.Seq2[Span, string] {
 	slices.SortStableFunc(e, func(a, b Edit) int {
 		if a.Start != b.Start {
 			return cmp.Compare(a.Start, b.Start)
@@ -49,13 +65,13 @@ func (e Edits) Pieces(text string, span Span) iter.Seq[string] {
 		}
 		return cmp.Compare(b.End, a.End)
 	})
-	return func(yield func(string) bool) {
+	return func(yield func(Span, string) bool) {
 		done, indented := span.Start, false
 		for _, edit := range e {
 			if edit.Start < done {
 				continue
 			}
-			kept := text[done:edit.Start]
+			start, kept := done, text[done:edit.Start]
 			done = edit.End
 			if after, endsLine := strings.CutPrefix(trimIndent(text[done:span.End]), "\n"); endsLine && edit.Text == "" {
 				before := strings.TrimRight(kept, " \t")
@@ -66,11 +82,11 @@ func (e Edits) Pieces(text string, span Span) iter.Seq[string] {
 				}
 			}
 			indented = strings.HasSuffix(edit.Text, " ") || indented && kept == "" && edit.Text == ""
-			if !yield(kept) || !yield(edit.Text) {
+			if !yield(Span{start, start + int32(len(kept))}, edit.Text) {
 				return
 			}
 		}
-		yield(text[done:span.End])
+		yield(Span{done, span.End}, "")
 	}
 }
 

@@ -1,8 +1,6 @@
 package llvmir
 
 import (
-	"strings"
-
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
 	"github.com/tilecfg/tilecfg/internal/format/source"
 )
@@ -10,8 +8,10 @@ import (
 // None marks the absence of a token, an instruction or a block.
 const None = -1
 
-// Function is a function definition. Only File, Name and Tokens are set until Parse is called.
+// Function is a function definition. It serves one goroutine, and can be read into again and again.
 type Function struct {
+	Module *Module
+	// File is what Tokens point into: the module's file or, once the function is edited, a text of its own.
 	File   *source.File
 	Name   string // without the @
 	Tokens []Token
@@ -25,6 +25,7 @@ type Function struct {
 	params, body int32 // the tokens that open them
 	locals       names
 	nextNumber   int
+	origins      [][]origin // for each round of edits
 }
 
 // Instr is an instruction or a debug record.
@@ -39,13 +40,6 @@ type Instr struct {
 
 // Block is the instructions Instrs[First:End].
 type Block struct{ First, End int32 }
-
-// Errorf returns an error at a token. What follows the last "; " of format is the advice.
-func (f *Function) Errorf(token int32, format string, args ...any) error {
-	err := f.File.Errorf(int(f.Tokens[token].Start), format, args...)
-	err.Function = f.Name
-	return err
-}
 
 // findWord returns the first word of the body that matches, or None.
 func (f *Function) findWord(matches func(string) bool) int32 {
@@ -65,18 +59,6 @@ func (f *Function) HasTiles() bool {
 // FirstPad returns the token that starts the first exception handler, or None.
 func (f *Function) FirstPad() int32 {
 	return f.findWord(func(word string) bool { return opcodeOf(word) == Pad })
-}
-
-// Attributes returns the part of the header that starts where function attributes may stand.
-func (f *Function) Attributes() Range {
-	at := f.Skip(f.params)
-	if strings.HasSuffix(f.Text(at), "unnamed_addr") {
-		at++
-	}
-	if f.Text(at) == "addrspace" && at+1 < f.body {
-		at = f.Skip(at + 1)
-	}
-	return Range{at, f.body}
 }
 
 // Terminator returns the last instruction of a block.

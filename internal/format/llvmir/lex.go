@@ -34,7 +34,7 @@ type Token struct {
 }
 
 var isNameByte = func() (table [256]bool) {
-	for _, c := range "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-+$._" {
+	for _, c := range "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-+$._\\" {
 		table[c] = true
 	}
 	return table
@@ -49,6 +49,7 @@ var (
 // lexer yields tokens. After its first error it yields only endOfFile.
 type lexer struct {
 	file *source.File
+	text string // the file up to where the tokens end
 	at   int
 	err  *tileir.Error
 }
@@ -57,12 +58,12 @@ func (l *lexer) fail(err *tileir.Error) Token {
 	if l.err == nil {
 		l.err = err
 	}
-	l.at = len(l.file.Text)
+	l.at = len(l.text)
 	return Token{}
 }
 
 func (l *lexer) next() Token {
-	text := l.file.Text
+	text := l.text
 	for at := l.at; at < len(text); {
 		switch c := text[at]; {
 		case c == ' ' || c == '\n' || c == '\t' || c == '\r':
@@ -94,7 +95,7 @@ func (l *lexer) next() Token {
 
 // name reads a word or a string, with the sigil before it or the colon after it.
 func (l *lexer) name(start int) Token {
-	text, at := l.file.Text, start
+	text, at := l.text, start
 	kind, bare := sigilKind[text[at]], Word
 	if kind != 0 {
 		at++
@@ -119,13 +120,18 @@ func (l *lexer) name(start int) Token {
 	return Token{Span: Span{int32(start), int32(at)}, Kind: kind}
 }
 
-// likelyTokens guesses how many tokens are left of a long function, so that its list is not copied again and again.
-func (l *lexer) likelyTokens(read int) int {
-	const long, bytesPerToken = 4096, 5
-	if read < long {
-		return 0
+// appendAll appends the rest of the tokens.
+func (l *lexer) appendAll(tokens []Token) []Token {
+	const bytesPerToken = 4
+	tokens = scratch.Grow(tokens, (len(l.text)-l.at)/bytesPerToken)
+	for t := l.next(); t.Kind != endOfFile; t = l.next() {
+		tokens = l.appendGroup(tokens, t)
 	}
-	return strings.Index(l.file.Text[l.at:], "\n}") / bytesPerToken
+	return tokens
+}
+
+func (l *lexer) closesNothing(t Token) *tileir.Error {
+	return l.file.Errorf(int(t.Start), "this %c closes nothing; remove it", t.Kind)
 }
 
 // appendGroup appends first and, if that opens a bracket, everything up to its partner.
@@ -145,11 +151,8 @@ func (l *lexer) appendGroup(tokens []Token, first Token) []Token {
 			l.fail(l.file.Errorf(int(opener.Start), "this %c is never closed; add the missing %c", opener.Kind, closerOf[opener.Kind]))
 			return tokens
 		case isCloser[t.Kind]:
-			l.fail(l.file.Errorf(int(t.Start), "this %c closes nothing; remove it", t.Kind))
+			l.fail(l.closesNothing(t))
 			return tokens
-		}
-		if len(tokens) == cap(tokens) {
-			tokens = scratch.Grow(tokens, max(len(tokens), l.likelyTokens(len(tokens))))
 		}
 		if tokens = append(tokens, t); open == outside {
 			return tokens

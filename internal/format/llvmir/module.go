@@ -1,126 +1,152 @@
 // Package llvmir reads the outline of textual LLVM IR: functions, blocks, instructions and their
 // operands as tokens. It knows no types, and changes a module only through edits to its text.
+//
+// [Index] finds the parts of a module without reading inside them. [Module.Read] then reads the functions that matter.
 package llvmir
 
 import (
+	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/tilecfg/tilecfg/internal/format/source"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // TileType is the name of the type of tiles.
 const TileType = "x86_amx"
 
-// Module is what a file holds apart from its function definitions.
+// Module says where the parts of a file are. Any number of goroutines may use it.
 type Module struct {
-	Declarations []Declaration
-	// Attributes are the keywords in the attribute groups.
+	File *source.File
+	// Functions has the definitions and the declarations, and Globals the variables, aliases and ifuncs, in the order of the file.
+	Functions, Globals []Symbol
+	// Triple is the target, or "".
+	Triple string
+	// Assembly has the string of each "module asm", with its quotes.
+	Assembly []Span
+	// UseListOrders are the directives outside functions. They become wrong when a function changes.
+	UseListOrders []Span
+	// Attributes are the keywords in the attribute groups. Only Scan sets them.
 	Attributes []Span
+
+	functions, globals map[string]int
+	groups             map[int64]Span
+	types              map[string]Span
+	aliases            map[string]string // the types that are not structs, spelled without other aliases
+	hasTileAlias       bool
+	numbered           []Span          // metadata
+	named              map[string]Span // the rest of it, with numbers far beyond the others
+	lineStarts         func() []int32
 }
 
-// Declaration is a function without a body.
-type Declaration struct {
-	Span
+// Symbol is a function or a global.
+type Symbol struct {
 	Name string // without the @
+	Span        // all of it
+	Body Span   // of a function definition, with its braces
 }
 
-// Scan reads a module, and calls visit for each function definition. The function is valid only during that call.
-func Scan(file *source.File, visit func(*Function) error) (*Module, error) {
-	s := scanner{lexer: lexer{file: file}, function: Function{File: file}}
-	t := s.next()
-	if t.Kind != endOfFile && !s.startsEntity(t) {
-		return nil, file.Errorf(int(t.Start), "this is not LLVM IR; give a .ll file, as clang -S -emit-llvm writes it")
+// IsDefinition reports whether s is a function with a body.
+func (s Symbol) IsDefinition() bool { return s.Body.End > 0 }
+
+// Text returns a part of the file.
+func (m *Module) Text(s Span) string { return m.File.Text[s.Start:s.End] }
+
+// FindFunction returns an index in Functions. The name has no @.
+func (m *Module) FindFunction(name string) (index int, ok bool) {
+	index, ok = m.functions[name]
+	return index, ok
+}
+
+// FindGlobal returns an index in Globals. The name has no @.
+func (m *Module) FindGlobal(name string) (index int, ok bool) {
+	index, ok = m.globals[name]
+	return index, ok
+}
+
+// AttributeGroup returns what is between the braces of a group such as "#0".
+func (m *Module) AttributeGroup(name string) (Span, bool) {
+	number, isNumber := ParseInt(strings.TrimPrefix(name, "#"))
+	span, ok := m.groups[number]
+	return span, ok && isNumber
+}
+
+// Type returns the definition of a type such as "%struct.S", without the word "type".
+func (m *Module) Type(name string) (Span, bool) {
+	span, ok := m.types[Unquote(strings.TrimPrefix(name, "%"))]
+	return span, ok
+}
+
+// Metadata returns what follows the = in the definition of a node such as "!7".
+func (m *Module) Metadata(name string) (Span, bool) {
+	number, ok := metadataNumber(name)
+	switch {
+	case ok && number < len(m.numbered) && m.numbered[number].End > 0:
+		return m.numbered[number], true
+	case ok:
+		name = "!" + strconv.Itoa(number)
 	}
-	for t.Kind != endOfFile {
-		switch s.text(t) {
-		case "define":
-			if s.readDefinition(t); s.err == nil {
-				if err := visit(&s.function); err != nil {
-					return nil, err
+	return m.NamedMetadata(name)
+}
+
+// NamedMetadata returns what follows the = in the definition of a list such as "!llvm.module.flags".
+func (m *Module) NamedMetadata(name string) (Span, bool) {
+	span, ok := m.named[name]
+	return span, ok
+}
+
+// EachMetadata yields the span of every node, as Metadata gives it, in no certain order.
+func (m *Module) EachMetadata(yield func(Span) bool) {
+	for _, span := range m.numbered {
+		if span.End > 0 && !yield(span) {
+			return
+		}
+	}
+	for _, span := range m.named {
+		if !yield(span) {
+			return
+		}
+	}
+}
+
+func metadataNumber(name string) (number int, ok bool) {
+	if len(name) < 2 || !isNumber(name[1:]) {
+		return 0, false
+	}
+	number, err := strconv.Atoi(name[1:])
+	return number, err == nil
+}
+
+// MayHaveTiles is a quick test that is true of every definition that has a tile, and of few others.
+func (m *Module) MayHaveTiles(s Symbol) bool {
+	return s.IsDefinition() && (m.hasTileAlias || strings.Contains(m.Text(s.Span), TileType))
+}
+
+// Place returns where a byte offset of the file is. Only the first call reads the whole file.
+func (m *Module) Place(offset int32) tileir.Place {
+	starts := m.lineStarts()
+	line, _ := slices.BinarySearch(starts, offset+1)
+	start, end := starts[line-1], int32(len(m.File.Text))
+	if line < len(starts) {
+		end = starts[line] - 1
+	}
+	return tileir.Place{File: m.File.Name, Line: line, Column: int(offset-start) + 1, Source: strings.TrimSuffix(m.Text(Span{start, end}), "\r")}
+}
+
+func newModule(file *source.File) *Module {
+	return &Module{
+		File: file, functions: map[string]int{}, globals: map[string]int{}, groups: map[int64]Span{},
+		types: map[string]Span{}, aliases: map[string]string{}, named: map[string]Span{},
+		lineStarts: sync.OnceValue(func() []int32 {
+			starts, at := make([]int32, 1, strings.Count(file.Text, "\n")+1), int32(0)
+			for line := range strings.Lines(file.Text) {
+				if at += int32(len(line)); strings.HasSuffix(line, "\n") {
+					starts = append(starts, at)
 				}
 			}
-		case "declare":
-			t = s.readDeclaration(t)
-			continue
-		case "attributes":
-			s.readAttributeGroup()
-		}
-		t = s.next()
-	}
-	if s.err != nil {
-		return nil, s.err
-	}
-	return &s.module, nil
-}
-
-type scanner struct {
-	lexer
-	module   Module
-	function Function
-}
-
-func (s *scanner) text(t Token) string { return s.file.Text[t.Start:t.End] }
-
-func (s *scanner) startsEntity(t Token) bool {
-	switch s.text(t) {
-	case "define", "declare", "attributes", "target", "source_filename", "module", "uselistorder", "uselistorder_bb", "^":
-		return true
-	}
-	return t.Kind == Global || t.Kind == Local || t.Kind == Metadata || strings.HasPrefix(s.text(t), "$")
-}
-
-// readSignature reads up to the end of a function's parameters.
-func (s *scanner) readSignature(keyword Token) {
-	f := &s.function
-	f.Tokens = f.Tokens[:0]
-	t := keyword
-	for ; t.Kind != Global && t.Kind != endOfFile; t = s.next() {
-		f.Tokens = s.appendGroup(f.Tokens, t)
-	}
-	params := s.next()
-	if params.Kind != '(' {
-		s.fail(s.file.Errorf(int(keyword.Start), "this function has no name and parameters; write them as @name(...)"))
-		return
-	}
-	f.Name, f.params = Unquote(s.text(t)[1:]), int32(len(f.Tokens))
-	f.Tokens = s.appendGroup(f.Tokens, params)
-}
-
-// readDeclaration returns the token that follows the declaration.
-func (s *scanner) readDeclaration(keyword Token) Token {
-	s.readSignature(keyword)
-	f := &s.function
-	t := s.next()
-	for ; t.Kind != endOfFile && !s.startsEntity(t); t = s.next() {
-		f.Tokens = s.appendGroup(f.Tokens, t)
-	}
-	s.module.Declarations = append(s.module.Declarations, Declaration{Span{keyword.Start, f.Tokens[len(f.Tokens)-1].End}, f.Name})
-	return t
-}
-
-func (s *scanner) readDefinition(keyword Token) {
-	s.readSignature(keyword)
-	f := &s.function
-	hasData := false // prefix and prologue data may have braces of their own
-	for s.err == nil {
-		t := s.next()
-		if t.Kind == endOfFile || s.text(t) == "define" {
-			s.fail(s.file.Errorf(int(keyword.Start), "this function has no body; add one in braces, or make it a declaration"))
-			return
-		}
-		hasData = hasData || s.text(t) == "prefix" || s.text(t) == "prologue"
-		f.body = int32(len(f.Tokens))
-		f.Tokens = s.appendGroup(f.Tokens, t)
-		if t.Kind == '{' && (!hasData || f.findWord(func(word string) bool { return opcodeOf(word).IsTerminator() }) != None) {
-			return
-		}
-	}
-}
-
-func (s *scanner) readAttributeGroup() {
-	for t := s.next(); t.Kind != '}' && t.Kind != endOfFile; t = s.next() {
-		if t.Kind == Word {
-			s.module.Attributes = append(s.module.Attributes, t.Span)
-		}
+			return starts
+		}),
 	}
 }

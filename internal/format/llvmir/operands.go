@@ -133,14 +133,3 @@ func (f *Function) NamesValue(in *Instr, token int32) bool {
 	}
 	return false
 }
-
-// Location returns the ", !dbg !7" of an instruction, or "".
-func (f *Function) Location(in *Instr) string {
-	for at := in.Operands.End; at+2 < in.End; at = f.Skip(at) {
-		if f.Text(at+1) == "!dbg" {
-			attachment, _ := f.Cut(Range{at + 1, in.End})
-			return ", " + f.Source(attachment)
-		}
-	}
-	return ""
-}

@@ -1,4 +1,4 @@
-package amxtype
+package lowering
 
 import (
 	"slices"
@@ -7,6 +7,7 @@ import (
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
 	"github.com/tilecfg/tilecfg/palette"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 const newLine = "\n  "
@@ -17,7 +18,7 @@ type editor struct {
 	slots     []slot
 	alignment string // of slots, as an operand
 	lastName  int
-	called    *calledIntrinsics
+	called    *llvmir.IntrinsicSet
 }
 
 type slot struct {
@@ -25,7 +26,7 @@ type slot struct {
 	bytes int32
 }
 
-func (fn *function) startEditing(called *calledIntrinsics) {
+func (fn *function) startEditing(called *llvmir.IntrinsicSet) {
 	fn.editor = editor{edits: scratch.Grow(fn.edits[:0], len(fn.Instrs)), slots: fn.slots[:0], alignment: ", align 64", called: called}
 	for _, in := range fn.Instrs {
 		if in.Op != llvmir.Alloca {
@@ -89,16 +90,23 @@ func (fn *function) storeVector(at int32, typ irType, vector, slot string) {
 	fn.insert(at, "store "+typ.String()+" "+vector+", "+slot+fn.alignment)
 }
 
+// call returns the text of a call up to the end of its shape.
+func (fn *function) call(m tileir.Mnemonic, s operands) string {
+	intrinsic := llvmir.Intrinsic{Mnemonic: m}
+	fn.called.Add(intrinsic)
+	return "call " + intrinsic.Result() + " @" + intrinsic.Name() + "(i16 " + s[rows] + ", i16 " + s[colsb]
+}
+
 func (fn *function) zeroTile(at int32, s operands) string {
-	return fn.insertValue(at, fn.called.call(tileZero, s)+")")
+	return fn.insertValue(at, fn.call(tileir.TILEZERO, s)+")")
 }
 
 func (fn *function) loadTile(at int32, s operands, pointer string, l layout) string {
-	return fn.insertValue(at, fn.called.call(tileLoad, s)+", "+pointer+", i64 "+fn.stride(at, s, l)+")")
+	return fn.insertValue(at, fn.call(tileir.TILELOADD, s)+", "+pointer+", i64 "+fn.stride(at, s, l)+")")
 }
 
 func (fn *function) storeTile(at int32, s operands, pointer string, l layout, tile string) {
-	fn.insert(at, fn.called.call(tileStore, s)+", "+pointer+", i64 "+fn.stride(at, s, l)+", x86_amx "+tile+")")
+	fn.insert(at, fn.call(tileir.TILESTORED, s)+", "+pointer+", i64 "+fn.stride(at, s, l)+", x86_amx "+tile+")")
 }
 
 func (fn *function) stride(at int32, s operands, l layout) string {
@@ -111,10 +119,10 @@ func (fn *function) stride(at int32, s operands, l layout) string {
 	return fn.insertValue(at, "zext i16 "+s[colsb]+" to i64")
 }
 
-// print returns the function's span of the file and its new text.
-func (fn *function) print() (span llvmir.Span, text string, changed bool) {
+// finish returns all the edits.
+func (fn *function) finish() llvmir.Edits {
 	if len(fn.edits) == 0 {
-		return span, "", false
+		return nil
 	}
 	// Removing a numbered value would shift the numbers that are left unsaid.
 	first := slices.Clone(fn.Implicit)
@@ -122,8 +130,7 @@ func (fn *function) print() (span llvmir.Span, text string, changed bool) {
 		first.Insert(fn.Tokens[fn.Instrs[0].First].Start, s.name+" = alloca ["+strconv.Itoa(int(s.bytes))+" x i8]"+fn.alignment+newLine)
 	}
 	fn.edits = slices.Insert(fn.edits, 0, first...)
-	span = fn.Span(llvmir.Range{End: int32(len(fn.Tokens))})
-	return span, fn.edits.Apply(fn.File.Text, span), true
+	return fn.edits
 }
 
 // forgetInDebugInfo tells the debugger that removed values are optimised out.

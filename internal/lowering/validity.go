@@ -1,4 +1,4 @@
-package amxtype
+package lowering
 
 import (
 	"slices"

@@ -1,4 +1,4 @@
-package amxtype
+package lowering
 
 import (
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"

@@ -1,4 +1,4 @@
-package amxtype
+package lowering
 
 // tileKey names a tile made from a vector, or a zero tile if from is nil.
 type tileKey struct {

@@ -1,4 +1,4 @@
-package amxtype
+package lowering
 
 import (
 	"iter"
@@ -65,10 +65,7 @@ func (fn *function) operandShape(call *intrinsic, i int) shape {
 }
 
 // read makes fn stand for ir, and reuses its memory.
-func (fn *function) read(ir *llvmir.Function, called *calledIntrinsics) (err error) {
-	if err = ir.Parse(); err != nil {
-		return err
-	}
+func (fn *function) read(ir *llvmir.Function, called *llvmir.IntrinsicSet) (err error) {
 	fn.Function, fn.facts, fn.calls = ir, scratch.Grow(fn.facts[:0], len(ir.Instrs)), scratch.Grow(fn.calls[:0], len(ir.Instrs)/4)
 	if fn.nest, err = ir.Graph.Nest(); err != nil {
 		return ir.Errorf(0, "%v; split the function", err)

@@ -1,0 +1,65 @@
+// Package lowering removes the casts between tiles and vectors from one function of LLVM IR.
+// Package amxtype is its public face, and docs/lowering.md says what it does.
+package lowering
+
+import "github.com/tilecfg/tilecfg/internal/format/llvmir"
+
+// Options adjusts lowering.
+type Options struct {
+	// Volatile keeps every tile in a stack slot between instructions.
+	Volatile bool
+}
+
+// Result is what lowering makes of a function.
+type Result struct {
+	// Edits apply to the function as Lower leaves it, and last until the next call. There are none if it needs no lowering.
+	Edits llvmir.Edits
+	// Needs has the intrinsics that the new code calls.
+	Needs llvmir.IntrinsicSet
+}
+
+// Lowerer lowers one function after another in the same memory. The zero value is ready, and serves one goroutine.
+type Lowerer struct {
+	function function
+	webs     webs
+}
+
+// Lower lowers a parsed function. It may apply a first round of edits to f itself.
+// In the result, only virtual intrinsics and phis have tiles. The input of a phi may be undef or poison.
+func (l *Lowerer) Lower(f *llvmir.Function, opts Options) (result Result, err error) {
+	if !f.HasTiles() {
+		return result, nil
+	}
+	err = l.run(f, l.webs.removeCasts, &result)
+	if err == nil && opts.Volatile {
+		err = l.run(f, makeVolatile, &result)
+	}
+	return result, err
+}
+
+// run applies the edits so far, and replaces them by those of a pass.
+func (l *Lowerer) run(f *llvmir.Function, pass func(*function) error, result *Result) error {
+	changed := len(result.Edits) > 0
+	if err := f.Apply(result.Edits); err != nil {
+		return err
+	}
+	if err := l.function.read(f, &result.Needs); err != nil {
+		return err
+	}
+	if err := pass(&l.function); err != nil {
+		return err
+	}
+	if result.Edits = l.function.finish(); changed && len(result.Edits) == 0 {
+		result.Edits.Insert(f.Extent().Start, "")
+	}
+	return nil
+}
+
+// removeCasts is the lowering proper.
+func (w *webs) removeCasts(fn *function) error {
+	if err := w.find(fn); err != nil || !w.needLowering {
+		return err
+	}
+	w.plan()
+	return rewrite(w)
+}
