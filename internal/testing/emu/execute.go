@@ -63,9 +63,9 @@ type outcome struct {
 	callerHadConfig bool
 }
 
-var amxMnemonic = regexp.MustCompile(`^\s*(ldtilecfg|sttilecfg|tilerelease|tilezero|tileloadd|tilestored|tdp\w+\s)`)
+var amxMnemonic = regexp.MustCompile(`^\s*(ldtilecfg|sttilecfg|tilerelease|tilezero|tileloadd|tilestored|tdp\w+\s|wrpkru|clzero)`)
 
-// withTraps hands each AMX instruction to the runtime, which decodes it from the bytes after the call.
+// withTraps hands each AMX instruction, and two others that few CPUs have, to the runtime, which decodes it from the bytes after the call.
 func withTraps(assembly string) string {
 	var out strings.Builder
 	for line := range strings.Lines(assembly) {

@@ -5,8 +5,9 @@
 //
 //	void kernel(const char *in, char *out, int m, int n, int k)
 //
-// where in is noise and out is zeros. It may call `void opaque(void)`, which wipes the tile unit. Comment
-// lines say how to run it:
+// where in is noise and out is zeros. It may call `void opaque(void)`, which wipes the tile unit, as does
+// replaced_by_opaque, even if the kernel has a weak definition of that. wrpkru locks the 4096 bytes of keyed_page.
+// Comment lines say how to run it:
 //
 //	ARGS: M N K     one run; a kernel has one or more
 //	KERNEL: SYMBOL  the ARGS lines below are for this function, so that one module can hold many kernels

@@ -100,7 +100,11 @@ func (g *generator) jumpTable() {
 	for len(table) < entries {
 		table = append(table, pick(g, targets))
 	}
-	g.emit(value{op: opSwitch}, index)
+	if g.sometimes(ComputedGotos, 2) {
+		g.emit(value{op: opComputedGoto}, index)
+	} else {
+		g.emit(value{op: opSwitch}, index)
+	}
 	g.linkTo(table...)
 	for i, arm := range targets[:arms] {
 		g.place(arm)
@@ -119,11 +123,7 @@ func (g *generator) earlyReturn() {
 	exit, rest := g.newLabel(), g.newLabel()
 	g.branch(t, exit, rest)
 	g.place(exit)
-	for _, live := range g.tiles {
-		if g.oneIn(2) {
-			g.store(live)
-		}
-	}
+	g.storeSomeTiles()
 	g.leave()
 	g.place(rest)
 }

@@ -1,6 +1,9 @@
 package randprog
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // builder turns assignments to variables into SSA form. Every block starts with a phi for every variable
 // in scope; simplify removes those that are not needed.
@@ -24,6 +27,23 @@ func (b *builder) emit(v value, args ...*value) *value {
 	v.args, v.block = args, b.block
 	b.block.code = append(b.block.code, &v)
 	return &v
+}
+
+// pureIR and effectIR emit an instruction that only the IR has.
+func (b *builder) pureIR(k kind, template string, args ...*value) *value {
+	return b.emit(value{op: opPureIR, kind: k, template: template}, args...)
+}
+
+func (b *builder) effectIR(k kind, template string, args ...*value) *value {
+	return b.emit(value{op: opEffectIR, kind: k, template: template}, args...)
+}
+
+// stackObject returns a new object of the frame.
+func (b *builder) stackObject(bytes int) *value {
+	entry := b.blocks[0]
+	v := &value{op: opPureIR, kind: pointerKind, template: fmt.Sprintf("alloca [%d x i8], align 64", bytes), block: entry}
+	entry.code = slices.Insert(entry.code, 0, v)
+	return v
 }
 
 func (b *builder) constant(k kind, n int) *value { return b.emit(value{op: opConst, kind: k, imm: n}) }

@@ -30,6 +30,10 @@ type generator struct {
 
 	inBuffer, outBuffer *value
 	arguments, strides  []*value
+
+	crowd     crowd
+	helpers   []string
+	callDepth int // how many microkernels lie between the kernel and this function
 }
 
 // scope is what the code being written can use.
@@ -39,16 +43,25 @@ type scope struct {
 	tiles   []*tile
 	loop    *loop
 	depth   int
+	handler *label  // the landing pad
+	dormant []*tile // defined wherever the run is a busy one
 
 	offset, in, out *value
 }
 
-func (p Program) generate() *function {
+func (p Program) generate(symbol string) *function { return p.generateAt(symbol, 0) }
+
+func (p Program) generateAt(symbol string, callDepth int) *function {
 	p.Tiles, p.MaxTrips = max(p.Tiles, 1), max(p.MaxTrips, 4)
-	g := &generator{Program: p, rng: rand.New(rand.NewPCG(p.Seed, 1)), statements: p.Size}
+	g := &generator{Program: p, rng: rand.New(rand.NewPCG(p.Seed, 1)), statements: p.Size, callDepth: callDepth}
+	g.symbol, g.features = symbol, p.Features
 	g.enter()
 	for g.statements > 0 || !g.hasTiles {
-		g.nested(func() { g.sequence(3 + g.rng.IntN(12)) })
+		if g.Features.Has(IdlePaths) {
+			g.nested(g.idleStatements)
+		} else {
+			g.nested(func() { g.sequence(3 + g.rng.IntN(12)) })
+		}
 	}
 	g.leave()
 	g.finish()
@@ -73,6 +86,12 @@ func (g *generator) enter() {
 	g.advance(g.arguments[1])
 	g.out = g.outBuffer
 	g.declareFirstDimensions()
+	if g.Features.Has(IdlePaths) {
+		g.makeOneRunIdle()
+	}
+	if g.Features.Has(HiddenAliases) {
+		g.declareCrowd()
+	}
 }
 
 // advance moves the pointers by an amount that depends on a word.
@@ -84,9 +103,12 @@ func (g *generator) advance(by *value) {
 }
 
 func (g *generator) leave() {
-	if g.sometimes(TailCalls, 2) {
+	switch {
+	case g.sometimes(MustTailCalls, 2) && !g.Features.Has(Setjmps):
+		g.mustTailCall()
+	case g.sometimes(TailCalls, 2):
 		g.emit(value{op: opTailCall})
-	} else {
+	default:
 		g.emit(value{op: opReturn})
 	}
 }
@@ -154,6 +176,20 @@ func (g *generator) statement() {
 		option{1, g.Features.Has(HotCalls), g.call},
 		option{2, g.Features.Has(ColdCalls), func() { g.when(g.test(g.noise(coldOdds)), g.call) }},
 		option{1, g.Features.Has(AsmClobbers), func() { g.emit(value{op: opAsmClobber}) }},
+		option{1, g.Features.Has(ByteAssembly), func() { g.emit(value{op: opByteAssembly, variant: g.rng.IntN(len(releaseAsData))}) }},
+		option{4, g.Features.Has(EndingMemory), g.outliveMemory},
+		option{3, g.Features.Has(Lifetimes), g.outliveStackObject},
+		option{4, canNest && g.Features.Has(RotatingLoops), g.rotatingLoop},
+		option{2, canNest && g.Features.Has(ManySums), g.loopWithManySums},
+		option{4, len(g.tiles) > 0 && g.Features.Has(Reshapes|VectorCasts), g.reinterpret},
+		option{4, canNest && g.Features.Has(Exceptions), g.try},
+		option{5, g.handler != nil, g.invoke},
+		option{2, canNest && g.Features.Has(ComputedGotos), g.interpreter},
+		option{3, canNest && g.Features.Has(AsmGotos), g.asmGoto},
+		option{2, canNest && g.Features.Has(Setjmps), g.setjmp},
+		option{6, g.Features.Has(HiddenWipes), g.callHelper},
+		option{4, g.canCallMicrokernel(), g.callMicrokernel},
+		option{4, g.Features.Has(HiddenAliases), g.scribble},
 	)
 }
 

@@ -12,54 +12,22 @@ const vectorType = "<256 x i32>"
 
 var (
 	irParams     = []string{"%in", "%out", "%m", "%n", "%k"}
-	irTypes      = [...]string{wordKind: "i32", shapeKind: "i16", strideKind: "i64", pointerKind: "ptr", tileKind: "x86_amx"}
+	irTypes      = [...]string{wordKind: "i32", shapeKind: "i16", strideKind: "i64", pointerKind: "ptr", tileKind: "x86_amx", exceptionKind: "{ ptr, i32 }"}
 	irPredicates = [...]string{below: "ult", equal: "eq", notEqual: "ne", above: "ugt"}
 	irArithmetic = [...]string{opAdd: "add", opMultiply: "mul", opAnd: "and", opShiftLeft: "shl", opShiftRight: "lshr"}
 	irLoads      = []string{"tileloadd64", "tileloaddt164"}
 )
 
-// IR returns one module of LLVM IR with a function for each program, named by [Symbol], and the
-// comment lines that tell the emulator how to run them.
-func IR(programs ...Program) string {
-	var w irWriter
-	w.line("; BUFFER: %d\n%s", bufferBytes, triple)
-	for i, p := range programs {
-		w.function(Symbol(i), p)
-	}
-	w.line("\n%s", externals)
-	for _, load := range irLoads {
-		w.line("declare x86_amx @llvm.x86.%s.internal(i16, i16, ptr, i64)", load)
-	}
-	for _, dot := range dots {
-		w.line("declare x86_amx @llvm.x86.%s.internal(i16, i16, i16, x86_amx, x86_amx, x86_amx)", dot)
-	}
-	w.line(`declare x86_amx @llvm.x86.tilezero.internal(i16, i16)
-declare void @llvm.x86.tilestored64.internal(i16, i16, ptr, i64, x86_amx)
-declare x86_amx @llvm.x86.cast.vector.to.tile.v256i32(%[1]s)
-declare %[1]s @llvm.x86.cast.tile.to.vector.v256i32(x86_amx)
-
-attributes #0 = { nounwind %s }`, vectorType, targetFeatures)
-	return w.String()
-}
-
 type irWriter struct {
 	text
 	casts       bool
 	temporaries int
+	symbol      string
+	tables      text // of the function's computed gotos
 }
 
-func (w *irWriter) function(symbol string, p Program) {
-	f := p.generate()
-	w.casts, w.temporaries = p.Features.Has(VectorCasts), 0
-	w.line("\n; %v\n; KERNEL: %s", p, symbol)
-	for _, args := range f.runs {
-		w.line("; ARGS: %d %d %d", args[0], args[1], args[2])
-	}
-	attributes := "#0"
-	if p.Features.Has(OptNone) {
-		attributes = "noinline optnone #0"
-	}
-	w.line("define void @%s(ptr %%in, ptr %%out, i32 %%m, i32 %%n, i32 %%k) %s {", symbol, attributes)
+func (w *irWriter) body(f *function, symbol string) {
+	w.casts, w.temporaries, w.symbol = f.features.Has(VectorCasts), 0, symbol
 	for _, b := range f.blocks {
 		w.line("b%d:", b.id)
 		for _, phi := range b.phis {
@@ -70,6 +38,8 @@ func (w *irWriter) function(symbol string, p Program) {
 		}
 	}
 	w.line("}")
+	w.WriteString(w.tables.String())
+	w.tables.Reset()
 }
 
 func (w *irWriter) phi(v *value) {
@@ -126,7 +96,21 @@ func (w *irWriter) instruction(v *value) {
 		w.line("  call void @opaque()")
 	case opAsmClobber:
 		w.line(`  call void asm sideeffect "tilerelease", "%s~{memory}"()`, forEachTile("~{tmm%d},"))
-	case opJump, opBranch, opSwitch, opReturn, opTailCall:
+	case opByteAssembly:
+		w.line(`  call void asm sideeffect "%s", "~{memory}"()`, releaseAsData[v.variant])
+	case opStackSave:
+		w.define(v, "call ptr @llvm.stacksave.p0()")
+	case opAllocate:
+		w.define(v, "alloca i8, i32 %s, align 16", w.temporary("add %s, %d", arg(0), arrayBytes))
+	case opStackRestore:
+		w.line("  call void @llvm.stackrestore.p0(%s)", arg(0))
+	case opSetKeys:
+		w.line("  call void @llvm.x86.wrpkru(i32 %d)", v.imm)
+	case opClearLine:
+		w.line("  call void @llvm.x86.clzero(%s)", w.address(v, 0))
+	case opPureIR, opEffectIR, opInvoke, opExitIR:
+		w.fillIn(v)
+	case opJump, opBranch, opSwitch, opReturn, opTailCall, opComputedGoto:
 		w.terminator(v, v.block.succs)
 	}
 }
@@ -145,10 +129,40 @@ func (w *irWriter) terminator(v *value, succs []*block) {
 			w.line("    i32 %d, label %%b%d", i, succ.id)
 		}
 		w.line("  ]")
+	case opComputedGoto:
+		w.computedGoto(v, succs)
 	case opTailCall:
 		w.line("  tail call void @opaque()\n  ret void")
 	default:
 		w.line("  ret void")
+	}
+}
+
+func (w *irWriter) computedGoto(v *value, succs []*block) {
+	var entries, labels []string
+	for _, succ := range succs {
+		entries = append(entries, fmt.Sprintf("ptr blockaddress(@%s, %%b%d)", w.symbol, succ.id))
+		labels = append(labels, fmt.Sprintf("label %%b%d", succ.id))
+	}
+	table := fmt.Sprintf("@%s.table%d", w.symbol, v.id)
+	w.tables.line("%s = internal constant [%d x ptr] [%s]", table, len(succs), strings.Join(entries, ", "))
+	entry := w.temporary("getelementptr ptr, ptr %s, %s", table, w.typed(v.args[0]))
+	w.line("  indirectbr ptr %s, [%s]", w.temporary("load ptr, ptr %s", entry), strings.Join(labels, ", "))
+}
+
+func (w *irWriter) fillIn(v *value) {
+	line := v.template
+	for i, arg := range v.args {
+		line = strings.ReplaceAll(line, fmt.Sprintf("{%d}", i), w.typed(arg))
+		line = strings.ReplaceAll(line, fmt.Sprintf("{name%d}", i), w.name(arg))
+	}
+	for i, succ := range v.block.succs {
+		line = strings.ReplaceAll(line, fmt.Sprintf("{to%d}", i), fmt.Sprintf("label %%b%d", succ.id))
+	}
+	if v.kind == noKind {
+		w.line("  %s", line)
+	} else {
+		w.define(v, "%s", line)
 	}
 }
 
@@ -235,6 +249,8 @@ func (w *irWriter) name(v *value) string {
 		return strconv.Itoa(v.imm)
 	case opUndefined:
 		return []string{"undef", "poison"}[v.id%2]
+	case opKeyedPage:
+		return "@keyed_page"
 	case opVectorZero:
 		return "zeroinitializer"
 	case opTileCopy:

@@ -140,6 +140,34 @@ func (w *mirWriter) instruction(v *value) {
 	case opAsmClobber:
 		w.write("INLINEASM &tilerelease, 25 /* sideeffect mayload maystore attdialect */" +
 			forEachTile(", 12 /* clobber */, implicit-def early-clobber $tmm%d"))
+	case opByteAssembly:
+		w.write(`INLINEASM &"` + releaseAsData[v.variant] + `", 25 /* sideeffect mayload maystore attdialect */`)
+	default:
+		w.endingMemory(v)
+	}
+}
+
+func (w *mirWriter) endingMemory(v *value) {
+	switch v.op {
+	case opStackSave:
+		w.define(v, "COPY", "$rsp")
+	case opAllocate:
+		w.write("ADJCALLSTACKDOWN64 0, 0, 0,", adjustsStack)
+		w.define(v, "SUB64ri32", w.temporary("gr64", "COPY", "$rsp"), strconv.Itoa(arrayBytes), clobbersFlags)
+		w.write("$rsp = COPY", w.registers[v.id])
+		w.write("ADJCALLSTACKUP64 0, 0,", adjustsStack)
+	case opStackRestore:
+		w.write("$rsp = COPY", w.use(v, 0))
+	case opKeyedPage:
+		w.define(v, "MOV64ri", "@keyed_page")
+	case opSetKeys:
+		w.write("$eax = MOV32ri", strconv.Itoa(v.imm))
+		w.write("$ecx = MOV32ri 0")
+		w.write("$edx = MOV32ri 0")
+		w.write("WRPKRUr implicit $eax, implicit $ecx, implicit $edx")
+	case opClearLine:
+		w.write("$rax = LEA64r", memoryOperands(v, w.use(v, 0), "$noreg"))
+		w.write("CLZERO64r implicit $rax")
 	}
 }
 

@@ -10,10 +10,10 @@ import (
 // It is in the form that llc has at either cut, for code that is not position-independent.
 func MIR(programs ...Program) string {
 	var file text
-	file.line("--- |\n  %s\n...", strings.ReplaceAll(mirModule(len(programs)), "\n", "\n  "))
+	file.line("--- |\n  %s\n...", strings.ReplaceAll(mirModule(programs), "\n", "\n  "))
 	for i, p := range programs {
-		p.Features &^= VectorCasts
-		w := newMIRWriter(p.generate())
+		p.Features &^= onlyInIR
+		w := newMIRWriter(p.generate(Symbol(i)))
 		if p.Features.Has(DebugValues) {
 			w.debugOperands = fmt.Sprintf("$noreg, !%d, !DIExpression(), debug-location !%d", debugScope(i)+1, debugScope(i)+2)
 		}
@@ -28,10 +28,13 @@ func MIR(programs ...Program) string {
 func debugScope(function int) int { return 4 + 3*function }
 
 // mirModule declares what the machine functions refer to. It has debug information whether they use it or not.
-func mirModule(functions int) string {
+func mirModule(programs []Program) string {
 	var module text
 	module.line("%s\n%s", triple, externals)
-	for i := range functions {
+	if slices.ContainsFunc(programs, func(p Program) bool { return p.Features.Has(EndingMemory) }) {
+		module.line("%s", keyedPage)
+	}
+	for i := range programs {
 		module.line(`define void @%s(ptr %%in, ptr %%out, i32 %%m, i32 %%n, i32 %%k) #0 !dbg !%[2]d {
   unreachable
 }
@@ -39,7 +42,7 @@ func mirModule(functions int) string {
 !%[3]d = !DILocalVariable(name: "v", scope: !%[2]d)
 !%[4]d = !DILocation(line: 1, scope: !%[2]d)`, Symbol(i), debugScope(i), debugScope(i)+1, debugScope(i)+2)
 	}
-	return module.String() + `attributes #0 = { nounwind ` + targetFeatures + ` }
+	return module.String() + `attributes #0 = { nounwind "target-features"="` + targetFeatures + `" }
 !llvm.dbg.cu = !{!0}
 !llvm.module.flags = !{!2}
 !0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: FullDebug)
@@ -55,15 +58,20 @@ func (w *mirWriter) header(file *text, symbol string) {
 		file.line("  - { id: %d, class: %s, preferred-register: '' }", id, class)
 	}
 	file.line("liveins:")
-	calls := false
+	calls, allocates := false, false
 	for v := range w.all {
 		calls = calls || v.op == opCall || v.op == opFill
+		allocates = allocates || v.op == opAllocate
 		if v.op == opParam {
 			file.line("  - { reg: '%s', virtual-reg: '%s' }", mirParams[v.imm], w.registers[v.id])
 		}
 	}
-	file.line("frameInfo:\n  maxAlignment:    1\n  adjustsStack:    %t\n  hasCalls:        %[1]t", calls)
-	file.line("fixedStack:      []\nstack:           []\ncallSites:       []\nconstants:       []")
+	file.line("frameInfo:\n  maxAlignment:    1\n  adjustsStack:    %t\n  hasCalls:        %t", calls || allocates, calls)
+	stack := "           []"
+	if allocates {
+		stack = "\n  - { id: 0, type: variable-sized, alignment: 1 }"
+	}
+	file.line("fixedStack:      []\nstack:%s\ncallSites:       []\nconstants:       []", stack)
 	file.line("machineFunctionInfo:\n  amxProgModel:    ManagedRA")
 	if len(w.jumpTables) > 0 {
 		file.line("jumpTable:\n  kind:            block-address\n  entries:")

@@ -1,8 +1,8 @@
 // Package randprog generates random valid AMX programs, as LLVM IR and as the MIR that llc has at the cut.
 //
 // A program is a kernel for package emu. It terminates, stays within its buffers, and uses every tile
-// under the shape that the tile has at run time. Its IR and its MIR compute the same result, so the
-// emulator's reference run of the one judges the compiled form of the other.
+// under the shape that the tile has at run time. Unless it has a feature that MIR ignores, its IR and its
+// MIR compute the same result, so the emulator's reference run of the one judges the compiled form of the other.
 package randprog
 
 import (
@@ -41,6 +41,9 @@ func Random(seed uint64, allowed Features) Program {
 	if rng.IntN(4) > 0 {
 		subset |= Loops
 	}
+	// Each of the other features reshapes a program, so it gets only one in four.
+	rare := rand.New(rand.NewPCG(seed, 2))
+	subset = subset&All | Features(rare.Uint64()&rare.Uint64())&^All
 	// Half of the programs have few enough tiles to need no spill.
 	tiles := 1 + rng.IntN([]int{5, MaxTiles}[rng.IntN(2)])
 	return Program{Seed: seed, Features: withStyle(subset, allowed), Tiles: tiles, Size: 4 + rng.IntN(maxSize-3)}
@@ -50,7 +53,7 @@ func Random(seed uint64, allowed Features) Program {
 func Generator(allowed Features) *rapid.Generator[Program] {
 	return rapid.Custom(func(t *rapid.T) Program {
 		var subset Features
-		for feature := Features(1); feature < All; feature <<= 1 {
+		for feature := Features(1); feature < AllForIR; feature <<= 1 {
 			if allowed.Has(feature) && rapid.Bool().Draw(t, feature.String()) {
 				subset |= feature
 			}
@@ -64,8 +67,8 @@ func Generator(allowed Features) *rapid.Generator[Program] {
 	})
 }
 
-// withStyle leaves the switches outside All as the caller set them.
-func withStyle(subset, allowed Features) Features { return allowed & (subset | ^All) }
+// withStyle leaves the switches outside AllForIR as the caller set them.
+func withStyle(subset, allowed Features) Features { return allowed & (subset | ^AllForIR) }
 
 func (p Program) String() string {
 	return fmt.Sprintf("Program{Seed: %d, Features: %v, Tiles: %d, Size: %d, MaxTrips: %d}", p.Seed, p.Features, p.Tiles, p.Size, p.MaxTrips)

@@ -29,7 +29,7 @@ func sample(count int, allowed Features) []Program {
 func TestProgramsAreValid(t *testing.T) {
 	llvm := emu.Require(t, 22)
 	for style, count := range map[Features]int{0: *programCount, VectorCasts: *programCount / 6} {
-		module, err := llvm.Prepare(IR(sample(count, All|style)...))
+		module, err := llvm.Prepare(IR(sample(count, AllForIR|style)...))
 		require.NoError(t, err)
 		require.Len(t, module.Kernels, count)
 		idle := filter(module.Kernels, func(k emu.Kernel) bool { return k.Source.Stores == 0 })
@@ -42,7 +42,9 @@ func TestLLVMAcceptsBothForms(t *testing.T) {
 		t.Run(fmt.Sprint("LLVM ", version), func(t *testing.T) {
 			t.Parallel()
 			llvm := emu.Require(t, version)
-			assert.NoError(t, llvm.Verify(MIR(sample(*programCount, All|DebugValues)...)))
+			assert.NoError(t, llvm.Verify(MIR(sample(*programCount, AllForMIR|DebugValues)...)))
+			_, err := emu.Pipe(IR(sample(*programCount, AllForIR|VectorCasts)...), llvm.Opt, "-passes=verify", "-disable-output")
+			assert.NoError(t, err)
 			for level, style := range map[emu.Level]Features{emu.O2: 0, emu.O0: OptNone} {
 				_, err := llvm.ToCut(IR(sample(*programCount, All|style)...), level, "-verify-machineinstrs")
 				assert.NoError(t, err, level)
@@ -64,9 +66,23 @@ func TestMIRComputesWhatIRDoes(t *testing.T) {
 	assert.NoError(t, err)
 }
 
+func TestSomeRunsAreIdle(t *testing.T) {
+	programs := sample(10, All&^AsmClobbers)
+	for i := range programs {
+		programs[i].Features |= IdlePaths
+	}
+	// Each kernel's first run is the idle one.
+	firstRuns := regexp.MustCompile(`(; ARGS: .*\n)(; ARGS: .*\n)+`).ReplaceAllString(IR(programs...), "$1")
+	module, err := emu.Require(t, 22).Prepare(firstRuns)
+	require.NoError(t, err)
+	for _, kernel := range module.Kernels {
+		assert.Zero(t, kernel.Source, kernel.Symbol)
+	}
+}
+
 func TestEqualRecipesGiveEqualText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		p := Generator(All|VectorCasts).Draw(t, "program")
+		p := Generator(AllForIR|VectorCasts).Draw(t, "program")
 		assert.Equal(t, IR(p), p.IR())
 		assert.Equal(t, MIR(p), p.MIR())
 	})
@@ -89,11 +105,11 @@ func TestEverySwitchMatters(t *testing.T) {
 		changes := func(p Program) bool {
 			with, without := p, p
 			with.Features, without.Features = p.Features|feature, p.Features&^feature
-			_, irWith, _ := strings.Cut(with.IR(), "define")
-			_, irWithout, _ := strings.Cut(without.IR(), "define")
+			_, irWith, _ := strings.Cut(with.IR(), "; KERNEL")
+			_, irWithout, _ := strings.Cut(without.IR(), "; KERNEL")
 			return irWith != irWithout || with.MIR() != without.MIR()
 		}
-		assert.True(t, slices.ContainsFunc(sample(50, All), changes), feature)
+		assert.True(t, slices.ContainsFunc(sample(50, AllForIR|VectorCasts), changes), feature)
 	}
 }
 
@@ -115,7 +131,7 @@ func TestFeaturesAppearOnlyWhenSwitchedOn(t *testing.T) {
 		LiveFlags:            func(v *value) bool { return v.block.flagsLiveIn },
 		PhiShapes:            func(v *value) bool { return v.op == opPhi && v.kind == shapeKind },
 	} {
-		shows := func(p Program) bool { return slices.ContainsFunc(slices.Collect(p.generate().all), sign) }
+		shows := func(p Program) bool { return slices.ContainsFunc(slices.Collect(p.generate("kernel").all), sign) }
 		assert.True(t, slices.ContainsFunc(sample(100, All), shows), features)
 		assert.False(t, slices.ContainsFunc(sample(100, All&^features), shows), features)
 	}

@@ -118,6 +118,28 @@ func (g *generator) reshape() {
 	}
 }
 
+// reinterpret declares a tile with the bytes of another, in a shape that has no more of them.
+func (g *generator) reinterpret() {
+	t := pick(g, g.tiles)
+	height, width := t.height, t.width
+	g.oneOf(
+		option{1, height.colsb != nil, func() { height, width = width, height }},
+		option{2, true, func() { height = g.atMost(height) }},
+		option{2, true, func() { width = g.atMost(width) }},
+	)
+	g.declareTileAs(t.now, height, width)
+}
+
+// atMost returns a new dimension that equals d in some runs and is smaller in others.
+func (g *generator) atMost(d *dimension) *dimension {
+	size, other := g.emit(value{op: opWiden, kind: wordKind}, d.rows.now), g.newSize()
+	if d.rows.now.op == opConst && other.op == opConst {
+		return g.newDimension(g.constant(wordKind, min(d.rows.now.imm, other.imm)), false)
+	}
+	smaller := test{flags: g.emit(value{op: opCompare, kind: flagsKind}, other, size), pred: below}
+	return g.newDimension(g.choose(smaller, other, size), false)
+}
+
 func (g *generator) resize(d *dimension) { d.rows.now, d.colsb.now = g.shapeOperands(g.newSize()) }
 
 func (g *generator) declareGuardedDimension() {

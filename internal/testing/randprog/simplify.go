@@ -66,7 +66,8 @@ func (f *function) splitCriticalEdges() {
 	for _, from := range f.blocks {
 		layout = append(layout, from)
 		for _, to := range from.succs {
-			if len(from.succs) == 1 || len(to.preds) == 1 {
+			isPad := from.code[len(from.code)-1].op == opInvoke && to == from.succs[1]
+			if len(from.succs) == 1 || len(to.preds) == 1 || isPad {
 				continue
 			}
 			edge := &block{preds: []*block{from}, succs: []*block{to}, flagsLiveIn: to.flagsLiveIn}

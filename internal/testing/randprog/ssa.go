@@ -2,9 +2,18 @@ package randprog
 
 // function is the abstract program that both writers translate: scalar and tile code in SSA form.
 type function struct {
-	blocks []*block // in layout order
-	values int      // IDs are below this
-	runs   [][3]int // arguments m, n and k
+	symbol   string
+	features Features
+	blocks   []*block // in layout order
+	values   int      // IDs are below this
+	runs     [][3]int // arguments m, n and k
+
+	linkage string // with a space after it, or empty
+	unwinds bool   // it has landing pads
+	resumes bool   // an exception may leave it
+	escapes bool   // a global holds its address
+	callees []*function
+	support text // the IR of its globals and helpers
 }
 
 type block struct {
@@ -18,12 +27,13 @@ type block struct {
 
 // value is an instruction and its result.
 type value struct {
-	op      op
-	kind    kind
-	args    []*value
-	imm     int
-	variant int // which of several spellings or sibling instructions
-	pred    predicate
+	op       op
+	kind     kind
+	args     []*value
+	imm      int
+	variant  int // which of several spellings or sibling instructions
+	pred     predicate
+	template string // IR, in which {0} is the first argument, {name0} that without its type, and {to0} the first successor
 
 	id       int
 	block    *block
@@ -42,6 +52,7 @@ const (
 	pointerKind      // into one of the two buffers
 	tileKind
 	flagsKind
+	exceptionKind
 )
 
 // op is what a value does. The comments list the arguments; imm is the displacement of every memory access.
@@ -72,6 +83,8 @@ const (
 	opVectorLoad // pointer
 	opVectorZero
 	opVectorSum // tile, tile
+	opKeyedPage
+	opPureIR // by template
 
 	// From here on, instructions have effects.
 	opTileStore    // rows, colsb, pointer, stride, tile
@@ -81,12 +94,22 @@ const (
 	opFill         // pointer: calls memset
 	opCall
 	opAsmClobber
+	opByteAssembly
+	opStackSave
+	opAllocate     // a word that adds to the size
+	opStackRestore // pointer
+	opSetKeys      // to imm
+	opClearLine    // pointer
+	opEffectIR     // by template
 
 	opJump
 	opBranch // flags; to the first successor if pred holds, which has odds of imm in 256
 	opSwitch // index of the successor
 	opReturn
 	opTailCall
+	opComputedGoto // index of the successor
+	opInvoke       // by template; the second successor is the landing pad
+	opExitIR       // any other terminator, by template
 )
 
 func (o op) hasEffect() bool { return o >= opTileStore }
@@ -105,7 +128,7 @@ const (
 var dots = []string{"tdpbssd", "tdpbsud", "tdpbusd", "tdpbuud", "tdpbf16ps", "tdpfp16ps"}
 
 const (
-	targetFeatures = `"target-features"="+avx2,+amx-tile,+amx-int8,+amx-bf16,+amx-fp16"`
+	targetFeatures = "+avx2,+amx-tile,+amx-int8,+amx-bf16,+amx-fp16"
 	fillByte       = 0xa7
 	fillLength     = 200
 )

@@ -40,7 +40,11 @@ func (g *generator) declareTileWith(d *dimension) {
 }
 
 func (g *generator) declareTile(height, width *dimension) *tile {
-	t := &tile{g.declare(g.newTileValue(height, width)), height, width}
+	return g.declareTileAs(g.newTileValue(height, width), height, width)
+}
+
+func (g *generator) declareTileAs(initial *value, height, width *dimension) *tile {
+	t := &tile{g.declare(initial), height, width}
 	g.tiles, g.hasTiles = append(g.tiles, t), true
 	return t
 }
@@ -64,6 +68,9 @@ type address struct {
 }
 
 func (g *generator) somewhereIn(pointer *value) address {
+	if g.sometimes(HiddenAliases, 2) {
+		return g.somewhereCrowded()
+	}
 	return address{pointer, pick(g, g.strides), g.displacement()}
 }
 
@@ -75,11 +82,23 @@ func (g *generator) load(height, width *dimension, from address) *value {
 	if g.sometimes(VectorCasts, 5) {
 		return g.emit(value{op: opVectorLoad, kind: tileKind, imm: from.displacement}, from.pointer)
 	}
+	return g.loadRows(height, width, from)
+}
+
+func (g *generator) loadRows(height, width *dimension, from address) *value {
 	return g.emit(value{op: opTileLoad, kind: tileKind, imm: from.displacement, variant: g.rng.IntN(2)},
 		g.rows(height), g.colsb(width), from.pointer, from.stride)
 }
 
 func (g *generator) store(t *tile) { g.storeAt(t, g.somewhereIn(g.out)) }
+
+func (g *generator) storeSomeTiles() {
+	for _, live := range g.tiles {
+		if g.oneIn(2) {
+			g.store(live)
+		}
+	}
+}
 
 func (g *generator) storeAt(t *tile, to address) {
 	// Only a full tile determines every byte of its vector.

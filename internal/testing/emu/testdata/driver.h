@@ -29,6 +29,9 @@ void opaque(void) {
   memset(&amx, 0, sizeof amx);
 }
 
+// This takes the place of a kernel's weak definition, however harmless that is.
+void replaced_by_opaque(void) { opaque(); }
+
 // Leaves junk where the kernel's frame will be, to expose reads of unwritten slots.
 __attribute__((noinline)) static void soil_stack(void) { SOIL_STACK(1 << 18); }
 

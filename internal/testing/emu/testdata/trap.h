@@ -29,8 +29,15 @@ __asm__(".text\n.globl amx_trap\namx_trap:\n"
     __asm__ volatile("" : : "r"(junk) : "memory"); \
   } while (0)
 
+// The only memory with a protection key. Any key register but 0 locks it.
+_Alignas(4096) char keyed_page[4096];
+
 // The junk exposes a tile load from stack memory that has been freed.
 void amx_step(struct trap_frame *frame) {
   SOIL_STACK(8192);
-  frame->next = execute(frame->next, frame->regs);
+  int is_wrpkru = !memcmp(frame->next, "\x0f\x01\xef", 3), is_clzero = !memcmp(frame->next, "\x0f\x01\xfc", 3);
+  long rax = frame->regs[0];
+  if (is_wrpkru) mprotect(keyed_page, sizeof keyed_page, (int)rax ? PROT_NONE : PROT_READ | PROT_WRITE);
+  if (is_clzero) memset((void *)(rax & -64), 0, 64);
+  frame->next = is_wrpkru || is_clzero ? frame->next + 3 : execute(frame->next, frame->regs);
 }
