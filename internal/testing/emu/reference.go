@@ -28,6 +28,9 @@ var referenceRules = []struct {
 
 // referenceIR turns every tile into a pointer to a heap value, and every tile intrinsic into a call to the runtime.
 func referenceIR(ir string) string {
+	if !strings.Contains(ir, "x86_amx") {
+		return ir
+	}
 	var out strings.Builder
 	for line := range strings.Lines(ir) {
 		for _, rule := range referenceRules {
