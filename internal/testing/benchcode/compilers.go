@@ -9,65 +9,66 @@ import (
 	"github.com/tilecfg/tilecfg/internal/testing/emu"
 )
 
-// compiler is one way from IR to assembly.
+// compiler is one way from a kernel to assembly.
 type compiler struct {
 	name, heading string
 	ours          bool
-	compile       func(ir string) (assembly string, err error)
+	compile       func(in input) (assembly string, err error)
+}
+
+// input is a file of kernels, and its IR.
+type input struct {
+	path string
+	*emu.Module
 }
 
 func (b *bench) compiler(name string) (compiler, error) {
-	strategy, level := strings.TrimSuffix(name, string(emu.O0)), emu.O2
-	if strategy != name {
-		level = emu.O0
+	ours := func(compile func(input) (string, error)) (compiler, error) {
+		return compiler{name, "tilecfg " + name, true, compile}, nil
 	}
 	switch name {
 	case "llc-O0", "llc-O2":
-		return b.llc(level), nil
-	case "fast", "global", "fast-O0", "global-O0":
-		return compiler{name, "tilecfg " + name, true, func(ir string) (string, error) { return b.pipe(ir, level, strategy) }}, nil
+		return b.llc(emu.Level(strings.TrimPrefix(name, "llc"))), nil
 	case "compile":
-		return compiler{name, "tilecfg compile", true, b.compileCommand}, nil
+		return ours(func(in input) (string, error) { return b.llvm.CompileWith(b.tilecfg, in.path) })
+	case "fast", "area":
+		return ours(func(in input) (string, error) { return b.llvm.CompileWith(b.tilecfg, in.path, "--strategy", name) })
+	case "filter":
+		return ours(b.filterIR)
+	case "mir":
+		return ours(b.filterMIR)
 	}
 	return compiler{}, fmt.Errorf("there is no column %q; see -help", name)
 }
 
 func (b *bench) llc(level emu.Level) compiler {
-	return compiler{"llc" + string(level), "llc " + string(level), false, func(ir string) (string, error) { return b.llvm.Compile(ir, level) }}
+	return compiler{"llc" + string(level), "llc " + string(level), false, func(in input) (string, error) { return b.llvm.Compile(in.IR, level) }}
 }
 
-func (b *bench) pipe(ir string, level emu.Level, strategy string) (string, error) {
-	mir, err := b.llvm.ToCut(ir, level)
+func (b *bench) filterIR(in input) (string, error) {
+	ir, err := emu.Pipe(in.IR, b.tilecfg)
 	if err != nil {
 		return "", err
 	}
-	if mir, err = emu.Pipe(mir, b.tilecfg, "--strategy", strategy); err != nil {
-		return "", err
-	}
-	return b.llvm.FromCut(mir, level)
+	return b.llvm.Compile(ir, emu.O2)
 }
 
-func (b *bench) compileCommand(ir string) (string, error) {
-	dir, err := os.MkdirTemp("", "benchcode")
+func (b *bench) filterMIR(in input) (string, error) {
+	mir, err := b.llvm.ToCut(in.IR, emu.O2)
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(dir)
-	in, out := filepath.Join(dir, "kernel.ll"), filepath.Join(dir, "kernel.s")
-	if err := os.WriteFile(in, []byte(ir), 0o600); err != nil {
+	if mir, err = emu.Pipe(mir, b.tilecfg); err != nil {
 		return "", err
 	}
-	if _, err := emu.Pipe("", b.tilecfg, "compile", in, "-o", out, "--llc", b.llvm.LLC); err != nil {
-		return "", err
-	}
-	assembly, err := os.ReadFile(out)
-	return string(assembly), err
+	return b.llvm.FromCut(mir, emu.O2)
 }
 
-// measure returns a result for each kernel of a module. A failure to compile is a failure of them all.
-func (b *bench) measure(name string, module *emu.Module, c compiler) ([]emu.Result, error) {
+// measure returns a result for each kernel of a file. A failure to compile is a failure of them all.
+func (b *bench) measure(in input, c compiler) ([]emu.Result, error) {
 	var results []emu.Result
-	assembly, failure := c.compile(module.IR)
+	name, module := filepath.Base(in.path), in.With(emu.Rules{NoIdleAMX: c.ours})
+	assembly, failure := c.compile(in)
 	if failure == nil {
 		results, failure = module.Run(assembly)
 	}

@@ -3,9 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"log"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,16 +12,6 @@ import (
 	"github.com/tilecfg/tilecfg/internal/testing/emu"
 	"github.com/tilecfg/tilecfg/internal/testing/mdtable"
 )
-
-// In these kernels llc's lowering of casts adds tile moves that no allocator can take back.
-var spoiledByLowering = []string{"brgemm_beta.c", "conv3x3.c", "pipelined.c"}
-
-// beyondReach lists the reports that llc has broken before or after the cut, with the columns that get around that.
-var beyondReach = map[string][]string{
-	"cast-before-its-shape.ll":        {"compile"},
-	"vector-cast-to-narrower-tile.ll": {"compile"},
-	"tiles-in-landing-pad.ll":         nil,
-}
 
 type row struct {
 	name     string
@@ -35,7 +23,7 @@ type row struct {
 // printKernels prints the table of a folder or of one file.
 func (b *bench) printKernels(path string) error {
 	dir, files := filepath.Dir(path), []string{path}
-	if filepath.Ext(path) != ".c" && filepath.Ext(path) != ".ll" {
+	if filepath.Ext(path) == "" {
 		var err error
 		if files, err = emu.Files(path); err != nil {
 			return err
@@ -43,7 +31,7 @@ func (b *bench) printKernels(path string) error {
 		dir = path
 	}
 	estimates, err := emu.Estimates(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err != nil {
 		return err
 	}
 	files = slices.DeleteFunc(files, func(file string) bool { return !b.only.MatchString(filepath.Base(file)) })
@@ -63,13 +51,13 @@ func (b *bench) printKernels(path string) error {
 }
 
 func (b *bench) measureKernel(path string) (row, error) {
-	module, err := b.llvm.Load(path, b.cflags...)
+	module, err := b.llvm.Load(path)
 	if err != nil {
 		return row{}, fmt.Errorf("%s: %w", path, err)
 	}
 	r := row{name: filepath.Base(path), source: module.Kernels[0].Source}
 	for _, column := range b.columns {
-		results, err := b.measure(r.name, module, column)
+		results, err := b.measure(input{path, module}, column)
 		if err != nil {
 			return row{}, err
 		}
@@ -79,55 +67,68 @@ func (b *bench) measureKernel(path string) (row, error) {
 }
 
 func (b *bench) printRows(title string, rows []row, withEstimates bool) {
-	// line has a cell for each column, after the name, the source and perhaps the estimate.
-	line := func(name, source, estimate string, cell func(column int) string) []string {
-		cells := []string{name, source}
+	// line has the kernel's own figures, and then an additive and a timed one for each compiler.
+	line := func(name, source, estimate, bound string, cells func(column int) (additive, timed string)) []string {
+		all := []string{name, source}
 		if withEstimates {
-			cells = append(cells, estimate)
+			all = append(all, estimate)
 		}
+		all = append(all, bound)
 		for column := range b.columns {
-			cells = append(cells, cell(column))
+			additive, timed := cells(column)
+			all = append(all, additive, timed)
 		}
-		return cells
+		return all
 	}
-	mdtable.Start(os.Stdout, title, line("kernel", "source", "expert estimate", func(c int) string { return b.columns[c].heading })...)
+	mdtable.Start(os.Stdout, title, line("kernel", "source", "estimate", "bound", func(c int) (string, string) { return b.columns[c].heading, "timed" })...)
 	for _, r := range rows {
-		mdtable.Row(os.Stdout, line(r.name, strconv.Itoa(r.source.Cycles()), strconv.Itoa(r.estimate), func(c int) string {
-			return cell(r.results[c], r.source)
+		mdtable.Row(os.Stdout, line(r.name, strconv.Itoa(r.source.Cycles()), strconv.Itoa(r.estimate), strconv.Itoa(r.source.Bound()), func(c int) (string, string) {
+			return cell(r.results[c], r.source), timedCell(r.results[c])
 		})...)
 	}
-	mdtable.Row(os.Stdout, line("right", "", "", func(c int) string { return fmt.Sprintf("%d of %d", len(right(rows, c)), len(rows)) })...)
-	mean := func(title string, base func(row) int) {
-		mdtable.Row(os.Stdout, line(title, "", "", func(c int) string { return geometricMean(right(rows, c), c, base) })...)
+	summary := func(title string, cells func(column int) (string, string)) {
+		mdtable.Row(os.Stdout, line(title, "", "", "", cells)...)
 	}
-	mean("geometric mean of the right ones, over source", func(r row) int { return r.source.Cycles() })
+	summary("right", func(c int) (string, string) { return fmt.Sprintf("%d of %d", len(right(rows, c)), len(rows)), "" })
+	source, bound := func(r row) int { return r.source.Cycles() }, func(r row) int { return r.source.Bound() }
+	timed, unrenamed := func(c emu.Counts) int { return c.Timed }, func(c emu.Counts) int { return c.TimedUnrenamed }
+	summary("mean over source; over bound", func(c int) (string, string) {
+		return mean(ratios(rows, c, emu.Counts.Cycles, source)), mean(ratios(rows, c, timed, bound)) + " / " + mean(ratios(rows, c, unrenamed, bound))
+	})
 	if withEstimates {
-		mean("over the estimate", func(r row) int { return r.estimate })
-		mean("the same without brgemm_beta, conv3x3 and pipelined", func(r row) int {
-			if slices.Contains(spoiledByLowering, r.name) {
-				return 0
-			}
-			return r.estimate
+		summary("mean over estimate (worst)", func(c int) (string, string) {
+			over := ratios(rows, c, emu.Counts.Cycles, func(r row) int { return r.estimate })
+			return fmt.Sprintf("%s (%.2fx)", mean(over), slices.Max(append(over, 0))), ""
 		})
 	}
+}
+
+func timedCell(result emu.Result) string {
+	if result.Err != nil {
+		return ""
+	}
+	return fmt.Sprint(result.Timed, " / ", result.TimedUnrenamed)
 }
 
 func right(rows []row, column int) []row {
 	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.results[column].Err != nil })
 }
 
-// geometricMean is of a column's cycles over base, for the rows where neither is zero.
-func geometricMean(rows []row, column int, base func(row) int) string {
-	var logs, count float64
-	for _, r := range rows {
-		if cycles := r.results[column].Cycles(); cycles > 0 && base(r) > 0 {
-			logs, count = logs+math.Log(float64(cycles)/float64(base(r))), count+1
+// ratios are a column's figures over a base, for the rows that are right and have one.
+func ratios(rows []row, column int, figure func(emu.Counts) int, base func(row) int) (all []float64) {
+	for _, r := range right(rows, column) {
+		if base(r) > 0 {
+			all = append(all, float64(figure(r.results[column].Counts))/float64(base(r)))
 		}
 	}
-	if count == 0 {
+	return all
+}
+
+func mean(ratios []float64) string {
+	if len(ratios) == 0 {
 		return "-"
 	}
-	return fmt.Sprintf("%.3fx", math.Exp(logs/count))
+	return fmt.Sprintf("%.3fx", emu.GeometricMean(ratios))
 }
 
 // failures returns those that are tilecfg's fault, and logs the others if asked to.
@@ -135,10 +136,9 @@ func (b *bench) failures(rows []row) (all error) {
 	for _, r := range rows {
 		for c, column := range b.columns {
 			err := r.results[c].Err
-			reaching, limited := beyondReach[r.name]
 			switch {
 			case err == nil:
-			case column.ours && (!limited || slices.Contains(reaching, column.name)):
+			case column.ours:
 				all = errors.Join(all, fmt.Errorf("%s, %s: %w", r.name, column.heading, err))
 			case b.verbose:
 				log.Printf("%s, %s: %s", r.name, column.heading, firstLine(err))

@@ -1,7 +1,7 @@
 // Command benchcode runs kernels on the emulator, compiled by llc and by tilecfg, and prints Markdown tables
 // of modelled cycles. It exits with 1 if tilecfg fails on a kernel or gets it wrong.
 //
-// Its arguments are kernels and folders of kernels; by default testdata/kernels and testdata/reports.
+// Its arguments are kernels and folders of kernels; by default the kernels, morekernels and patterns of testdata.
 package main
 
 import (
@@ -24,7 +24,6 @@ type bench struct {
 	tilecfg string
 	columns []compiler
 	only    *regexp.Regexp
-	cflags  []string
 	keep    string
 	verbose bool
 }
@@ -48,9 +47,9 @@ func run() error {
 	flag.IntVar(&random.trips, "trips", 8, "the most trips of a random program's loops")
 	flag.IntVar(&random.worst, "worst", 10, "how many of the worst random programs to list")
 	version := flag.Int("llvm", 22, "LLVM's version")
-	columns := flag.String("columns", "", "some of llc-O0,llc-O2,fast,global,compile,fast-O0,global-O0 (default: the first five; with -random, global)")
+	columns := flag.String("columns", "", "some of llc-O0, llc-O2, compile, fast and area (compile with those strategies), and filter and mir (tilecfg\n"+
+		"on IR or MIR, then llc -O2), with commas between; by default llc-O2,compile, or with -random, filter")
 	only := flag.String("kernels", "", "a regular expression that selects kernels by name")
-	cflags := flag.String("cflags", "-O2", "how clang turns a C kernel into IR")
 	flag.Parse()
 
 	var err error
@@ -60,13 +59,12 @@ func run() error {
 	if b.only, err = regexp.Compile(*only); err != nil {
 		return err
 	}
-	b.cflags = strings.Fields(*cflags)
 	switch {
 	case *columns != "":
 	case random.count > 0:
-		*columns = "global"
+		*columns = "filter"
 	default:
-		*columns = "llc-O0,llc-O2,fast,global,compile"
+		*columns = "llc-O2,compile"
 	}
 	for name := range strings.SplitSeq(*columns, ",") {
 		column, err := b.compiler(name)
@@ -81,10 +79,11 @@ func run() error {
 	}
 	paths := flag.Args()
 	if len(paths) == 0 {
-		paths = []string{"testdata/kernels", "testdata/reports"}
+		paths = []string{"testdata/kernels", "testdata/morekernels", "testdata/patterns"}
 	}
 	fmt.Printf("Modelled cycles with LLVM %d, and in brackets configs / tile loads and stores beyond the source's own.\n", *version)
-	fmt.Println("The expert's estimates are model-written.")
+	fmt.Println("Timed cycles are with / without renaming of tile registers. Means are geometric, and of the kernels that are right.")
+	fmt.Println("The estimates of an expert's cycles are model-written.")
 	for _, path := range paths {
 		err = errors.Join(err, b.printKernels(path))
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -75,9 +76,18 @@ func (b *bench) try(programs []randprog.Program) ([]trial, error) {
 	if err != nil {
 		return nil, err
 	}
+	dir, err := os.MkdirTemp("", "benchcode")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	in := input{filepath.Join(dir, fmt.Sprint("seed", programs[0].Seed, ".ll")), module}
+	if err := os.WriteFile(in.path, []byte(module.IR), 0o600); err != nil {
+		return nil, err
+	}
 	trials := make([]trial, len(programs))
 	for _, column := range b.columns {
-		results, err := b.measure(fmt.Sprint("seed", programs[0].Seed), module, column)
+		results, err := b.measure(in, column)
 		if err != nil {
 			return nil, err
 		}

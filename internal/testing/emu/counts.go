@@ -2,7 +2,10 @@ package emu
 
 import (
 	"encoding/csv"
+	"errors"
 	"fmt"
+	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -37,12 +40,25 @@ func (c *Counts) add(d Counts) {
 	}
 }
 
+// GeometricMean returns that of the ratios above zero, and NaN if there is none.
+func GeometricMean(ratios []float64) float64 {
+	var logs, count float64
+	for _, ratio := range ratios {
+		if ratio > 0 {
+			logs, count = logs+math.Log(ratio), count+1
+		}
+	}
+	return math.Exp(logs / count)
+}
+
 // Estimates reads a folder's baseline.tsv. For each kernel's file name it returns the model-written estimate of
-// the modelled cycles of an expert's allocation.
+// the modelled cycles of an expert's allocation. A folder without that file has no estimates.
 func Estimates(dir string) (map[string]int, error) {
 	path := filepath.Join(dir, "baseline.tsv")
 	text, err := os.ReadFile(path)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
 	reader := csv.NewReader(strings.NewReader(string(text)))

@@ -123,6 +123,25 @@ func (l *LLVM) llc(input string, extra []string, flags ...string) (string, error
 	return Pipe(input, l.LLC, slices.Concat(flags, extra, []string{"-disable-symbolication", "-o", "-"})...)
 }
 
+// CompileWith runs `tilecfg compile` on a kernel's file, and returns the assembly. The command is tilecfg's path.
+// Its arguments may end in "--" and flags for clang, to which [ClangFeatures] are added.
+func (l *LLVM) CompileWith(command, path string, args ...string) (string, error) {
+	dir, err := os.MkdirTemp("", "emu")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(dir)
+	output := filepath.Join(dir, "kernel.s")
+	if !slices.Contains(args, "--") {
+		args = append(slices.Clip(args), "--")
+	}
+	if _, err := Pipe("", command, slices.Concat([]string{"compile", path, "-o", output, "--clang", l.Clang}, args, ClangFeatures)...); err != nil {
+		return "", err
+	}
+	assembly, err := os.ReadFile(output)
+	return string(assembly), err
+}
+
 const toolTimeLimit = 5 * time.Minute
 
 // Pipe runs a program on input and returns its output. An error includes what the program complained of.

@@ -4,6 +4,7 @@ package llvmtest
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -30,6 +31,14 @@ func Require(t testing.TB, tools ...string) {
 			GiveUp(t, tool+" is not installed")
 		}
 	}
+}
+
+// BuildCommand builds tilecfg in a folder, and returns its path.
+func BuildCommand(t testing.TB, dir string) string {
+	t.Helper()
+	path := filepath.Join(dir, "tilecfg")
+	Run(t, "go", "", "build", "-o", path, "github.com/tilecfg/tilecfg/cmd/tilecfg")
+	return path
 }
 
 // Run runs a tool that must succeed, and returns its output.
