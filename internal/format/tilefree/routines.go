@@ -9,6 +9,8 @@ type Traits struct {
 	// Builtin says that a program may give the name to a function of its own, as it does with -fno-builtin.
 	// The other names are reserved for the compiler and the C library.
 	Builtin bool
+	// Math says that it takes a floating-point number, and no pointer but those that it writes through.
+	Math bool
 	// Writes has bit i set if the routine writes through its argument i.
 	Writes uint8
 	// SetsErrno says that it may write errno, and Global that it may write other memory of the library's.
@@ -52,15 +54,15 @@ var routines = func() map[string]Traits {
 	}
 
 	const precisions = "- f l f128"
-	add(Traits{Builtin: true}, "ceil copysign fabs floor fmax fmin nearbyint rint round roundeven trunc "+
+	add(Traits{Builtin: true, Math: true}, "ceil copysign fabs floor fmax fmin nearbyint rint round roundeven trunc "+
 		"fmaximum fminimum fmaximum_num fminimum_num", precisions)
-	add(Traits{Builtin: true, SetsErrno: true}, "acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp10 exp2 expm1 "+
+	add(Traits{Builtin: true, Math: true, SetsErrno: true}, "acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp10 exp2 expm1 "+
 		"fdim fma fmod hypot ilogb j0 j1 jn ldexp llrint llround log log10 log1p log2 logb lrint lround nextafter nexttoward "+
 		"pow remainder scalbln scalbn sin sinh sqrt tan tanh tgamma y0 y1 yn", precisions)
-	add(Traits{Builtin: true, SetsErrno: true, Global: true}, "lgamma", precisions) // sets signgam
-	add(Traits{Builtin: true, Writes: second}, "frexp modf", precisions)
-	add(Traits{Builtin: true, SetsErrno: true, Writes: third}, "remquo", precisions)
-	add(Traits{Builtin: true, SetsErrno: true, Writes: second | third}, "sincos", precisions)
+	add(Traits{Builtin: true, Math: true, SetsErrno: true, Global: true}, "lgamma", precisions) // sets signgam
+	add(Traits{Builtin: true, Math: true, Writes: second}, "frexp modf", precisions)
+	add(Traits{Builtin: true, Math: true, SetsErrno: true, Writes: third}, "remquo", precisions)
+	add(Traits{Builtin: true, Math: true, SetsErrno: true, Writes: second | third}, "sincos", precisions)
 	add(Traits{Builtin: true}, "abs labs llabs ffs ffsl ffsll")
 	add(Traits{}, "__fpclassify __isinf __isnan __finite __signbit", precisions)
 	add(Traits{}, "__errno_location")

@@ -8,9 +8,9 @@ import (
 
 func TestRoutines(t *testing.T) {
 	for name, want := range map[string]Traits{
-		"expf":         {Builtin: true, SetsErrno: true},
-		"floor":        {Builtin: true},
-		"sincosf":      {Builtin: true, SetsErrno: true, Writes: second | third},
+		"expf":         {Builtin: true, Math: true, SetsErrno: true},
+		"floor":        {Builtin: true, Math: true},
+		"sincosf":      {Builtin: true, Math: true, SetsErrno: true, Writes: second | third},
 		"memcpy":       {Builtin: true, Writes: first},
 		"__memcpy_chk": {Writes: first, MayStop: true},
 		"__udivti3":    {},

@@ -1,0 +1,183 @@
+package calls
+
+// The risks of a function are its own and those of all that it calls. A question reads the functions that it
+// needs, breadth first, and then passes risks from callees to callers until nothing changes. Each function
+// is read once, and gains each risk once. What lies below a function that runs unknown code is not read.
+
+import (
+	"slices"
+
+	"github.com/tilecfg/tilecfg/internal/format/llvmir"
+)
+
+// node is a function in the call graph.
+type node struct {
+	read       bool
+	own, total risks
+	denied     risks
+	callees    []int32
+	callers    []int32 // only while its risks are being found
+}
+
+func (s *Summaries) risksOf(index int32) risks {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.solve(index).total
+}
+
+// solve returns a node with its final risks. The mutex must be held.
+func (s *Summaries) solve(root int32) *node {
+	if s.nodes == nil {
+		s.nodes = make([]node, len(s.module.Functions))
+	}
+	if s.nodes[root].read {
+		return &s.nodes[root]
+	}
+	s.nodes[root].read = true
+	reached, work := []int32{root}, []int32(nil)
+	for i := 0; i < len(reached); i++ {
+		n := &s.nodes[reached[i]]
+		s.readNode(reached[i], n)
+		if work = append(work, reached[i]); n.total&unknownCode != 0 {
+			continue
+		}
+		for _, index := range n.callees {
+			callee := &s.nodes[index]
+			if callee.callers = append(callee.callers, reached[i]); !callee.read {
+				callee.read, reached = true, append(reached, index)
+			} else if len(callee.callers) == 1 {
+				work = append(work, index)
+			}
+		}
+	}
+	touched := slices.Clone(work)
+	for len(work) > 0 {
+		n := &s.nodes[work[len(work)-1]]
+		work = work[:len(work)-1]
+		for _, index := range n.callers {
+			caller := &s.nodes[index]
+			if gained := n.total &^ caller.denied &^ caller.total; gained != 0 {
+				caller.total, work = caller.total|gained, append(work, index)
+			}
+		}
+	}
+	for _, index := range touched {
+		s.nodes[index].callers = nil
+	}
+	return &s.nodes[root]
+}
+
+func (s *Summaries) readNode(index int32, n *node) {
+	symbol, h := s.module.Functions[index], s.header(int(index))
+	if n.denied = h.denied(); h.has(promised) || s.promises().cover(symbol.Name) {
+		n.denied |= unknownCode
+	}
+	if h.replaceable || h.hooked {
+		n.own = unknown
+	}
+	if !h.defined || s.module.Read(symbol, &s.reader) != nil {
+		n.own = unknown
+	} else {
+		s.In(&s.reader).addBody(n)
+	}
+	if n.own&unknownCode != 0 {
+		n.own |= unknown
+	}
+	n.total = n.own &^ n.denied
+}
+
+// addBody notes the risks and the callees of the function's own instructions.
+func (f *Function) addBody(n *node) {
+	ir := f.IR
+	for i := range ir.Instrs {
+		in := &ir.Instrs[i]
+		b := f.describe(int32(i))
+		n.own, n.callees = n.own|b.risks, append(n.callees, b.runs...)
+		if in.Op == llvmir.Pad { // the unwinder has run
+			n.own |= unknown
+		}
+		if in.Op == llvmir.Call || in.Op == llvmir.Invoke {
+			// Assembly in a callee may switch stacks or rely on a frame, in ways that its words do not show.
+			if site, _ := ir.CallSite(in); site.Asm {
+				n.own |= unknown
+			}
+		}
+	}
+	slices.Sort(n.callees)
+	n.callees = slices.Compact(n.callees)
+	if ir.HasTiles() {
+		n.own |= virtualTiles
+	}
+	if mayLoopForever(ir, n.own&syncing != 0 || len(n.callees) > 0 && f.callsWaiter()) {
+		n.own |= stopping
+	}
+}
+
+// callsWaiter reports whether the function calls a definition that may synchronize, as far as its header says.
+func (f *Function) callsWaiter() bool {
+	for _, b := range f.sites {
+		if len(b.runs) > 0 && b.denied&syncing == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// mayLoopForever reports whether a function has a loop without a way out, or one that may wait for another thread.
+// Any other loop is taken to end, as C and C++ do.
+func mayLoopForever(f *llvmir.Function, waits bool) bool {
+	g := f.Graph
+	leaves := make([]bool, g.Len())
+	var work []int32
+	for _, block := range g.Postorder() {
+		if len(g.Succs(block)) == 0 {
+			leaves[block], work = true, append(work, block)
+		}
+	}
+	for i := 0; i < len(work); i++ {
+		for _, pred := range g.Preds(work[i]) {
+			if !leaves[pred] && g.Reachable(pred) {
+				leaves[pred], work = true, append(work, pred)
+			}
+		}
+	}
+	if len(work) < len(g.Postorder()) || !waits {
+		return len(work) < len(g.Postorder())
+	}
+	nest, err := g.Nest()
+	return err != nil || len(nest.Loops) > 0
+}
+
+// TileFree reports whether a call to a function that the module defines keeps the tiles and the config.
+func (s *Summaries) TileFree(name string) bool {
+	index, ok := s.module.FindFunction(name)
+	return ok && s.risksOf(int32(index))&wiping == 0
+}
+
+// Replaceable reports whether a call by this name may run other source than a definition in the module.
+func (s *Summaries) Replaceable(name string) bool {
+	index, ok := s.module.FindFunction(name)
+	return !ok || s.header(index).replaceable
+}
+
+// Below returns the definitions that a function calls directly and that have virtual tiles, or reach some through
+// functions that run no unknown code. It reports whether calls to those are all that wipes in the function.
+func (s *Summaries) Below(name string) (tileFunctions []string, ok bool) {
+	index, ok := s.module.FindFunction(name)
+	if !ok {
+		return nil, false
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	n := s.solve(int32(index))
+	ok = n.own&(unknownCode|fixedTiles) == 0
+	for _, callee := range n.callees {
+		switch total := s.solve(callee).total; {
+		case total&virtualTiles != 0:
+			tileFunctions = append(tileFunctions, s.module.Functions[callee].Name)
+		case total&wiping != 0:
+			ok = false
+		}
+	}
+	return tileFunctions, ok
+}
