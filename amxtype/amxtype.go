@@ -33,7 +33,7 @@ func Lower(w io.Writer, r io.Reader, opts Options) error {
 	if err != nil {
 		return err
 	}
-	changes, err := lowerModule(file, lowering.Options{Volatile: opts.Volatile})
+	changes, err := lowerModule(file, lowering.Options{Volatile: opts.Volatile, ForLLVM: true})
 	if err != nil {
 		return err
 	}

@@ -39,6 +39,7 @@ declare x86_amx @llvm.x86.cast.vector.to.tile.v256i32(<256 x i32>)
 declare <256 x i32> @llvm.x86.cast.tile.to.vector.v256i32(x86_amx)
 declare <16 x i32> @llvm.x86.cast.tile.to.vector.v16i32(x86_amx)
 declare i32 @personality(...)
+declare void @opaque()
 `
 
 const pairType = "%pair = type { i32, i32 } "
@@ -150,7 +151,7 @@ func TestDebugInfoDoesNotChangeTheCode(t *testing.T) {
 	assert.Equal(t, "tileload tilestore", summary(out))
 	assert.Contains(t, out, "#dbg_value(<256 x i32> poison,")
 	assert.Contains(t, out, "metadata x86_amx poison,")
-	assert.Contains(t, out, "ptr %p, i64 64), !dbg !8")
+	assert.Contains(t, out, "ptr %p, i64 64), !dbg !7")
 }
 
 func TestOtherFunctionsComeOutUnchanged(t *testing.T) {
@@ -194,6 +195,7 @@ var faults = []struct {
 	{module("%t = ZERO(i16 1, i16 4)\nbr label %nowhere"), "not a block", 4},
 	{module("%t = ZERO(i16 1, i16 4)\nnext:"), "no terminator", 4},
 	{module("%t = ZERO(i16 1)"), "shapes of the tiles", 3},
+	{module("%t = call x86_amx @llvm.x86.ttransposed.internal(i16 4, i16 32, x86_amx undef)"), "@llvm.x86.ttransposed.internal", 3},
 	{module("%t = load x86_amx, ptr %p"), "only AMX intrinsics", 3},
 	{module("%t = bitcast i8192 0 to x86_amx"), "between a tile and a vector", 3},
 	{module("%t = phi x86_amx [ undef ]"), "incomplete", 3},

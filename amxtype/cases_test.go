@@ -1,5 +1,7 @@
 package amxtype_test
 
+import "slices"
+
 // lowering is a function body in the shorthand of module, and what must become of it.
 type lowering struct {
 	name, body string
@@ -11,7 +13,12 @@ type lowering struct {
 
 const diamond = "br i1 %c, label %then, label %join\nthen:\n"
 
-var lowerings = []lowering{
+// coldStore is the copy of a tile store that runs if its tile has another shape.
+const coldStore = "store tilestore tileload tilestore"
+
+var lowerings = slices.Concat(castCases, shapeCases, placeCases)
+
+var castCases = []lowering{
 	{"opposite casts cancel", `%t = LOAD(i16 %m, i16 %n, ptr %p, i64 64)
 		%v = VECTOR(%t)
 		%u = TILE(%v)
@@ -84,9 +91,10 @@ var lowerings = []lowering{
 		%u = TILE(%w)
 		STORE(i16 %m, i16 64, ptr %q, i64 64, x86_amx %u)`,
 		"tilezero tileload tilephi tilestore", []string{"ZERO(i16 %m, i16 64)"}},
-	{"a zero gets a valid shape where it may never be used", guardedUse("zeroinitializer"),
-		"tilezero tileload tilephi tilestore", []string{"and i16 %amx.3, 15", "ZERO(i16 %amx.5, i16 64)"}},
-	{"so does poison", guardedUse("poison"), "tilezero tileload tilephi tilestore", []string{"ZERO(i16 %amx.5, i16 64)"}},
+	{"a zero gets a valid shape where it may never be used", "%other = ZERO(i16 1, i16 4)\n" + guardedUse("zeroinitializer"),
+		"tilezero tilezero tileload tilephi tilestore", []string{"and i16 %amx.4, 15", "ZERO(i16 %amx.6, i16 64)"}},
+	{"a zero stays a vector on a path without tile work", guardedUse("zeroinitializer"), "slot tileload tilestore load phi store tileload tilestore", nil},
+	{"poison stays poison there", guardedUse("poison"), "tileload tilephi tilestore", []string{"phi x86_amx [ poison, %entry ]"}},
 	{"poison stays poison if its shape comes too late", diamond + `%t = LOAD(i16 %m, i16 64, ptr %p, i64 64)
 		%v = VECTOR(%t)
 		br label %join
@@ -95,7 +103,7 @@ var lowerings = []lowering{
 		%rows = load i16, ptr %q
 		%u = TILE(%w)
 		STORE(i16 %rows, i16 64, ptr %q, i64 64, x86_amx %u)`,
-		"tileload tilephi tilestore", []string{"phi x86_amx [ poison, %entry ]"}},
+		"slot tileload tilephi tilestore " + coldStore, []string{"phi x86_amx [ poison, %entry ]"}},
 	{"a shape is computed early for a phi", diamond + `%v = load VEC, ptr %p
 		br label %join
 		join:
@@ -131,13 +139,13 @@ var lowerings = []lowering{
 		done:
 		%twice = add VEC %next, %next`,
 		"slot tilezero tilephi dot tilestore load", []string{"done:\nSTORE("}},
-	{"a vector user gets the shape of the path taken, and all its zeros", diamond + `%t = LOAD(i16 %m, i16 32, ptr %p, i64 64)
+	{"a vector user gets the shape of the path taken, and all its zeros", "%other = ZERO(i16 1, i16 4)\n" + diamond + `%t = LOAD(i16 %m, i16 32, ptr %p, i64 64)
 		%v = VECTOR(%t)
 		br label %join
 		join:
 		%w = phi VEC [ zeroinitializer, %entry ], [ %v, %then ]
 		store VEC %w, ptr %q`,
-		"slot tilezero tileload tilephi store tilestore load store", []string{"phi i16 [ 16, %entry ], [ %m, %then ]"}},
+		"slot tilezero tilezero tileload tilephi store tilestore load store", []string{"phi i16 [ 16, %amx.1 ], [ %m, %then ]"}},
 	{"a vector user keeps the bytes that a small tile lacks", diamond + `%t = LOAD(i16 4, i16 32, ptr %p, i64 64)
 		%v = VECTOR(%t)
 		br label %join
@@ -146,7 +154,7 @@ var lowerings = []lowering{
 		%u = TILE(%w)
 		STORE(i16 4, i16 32, ptr %p, i64 64, x86_amx %u)
 		store VEC %w, ptr %q`,
-		"slot store tileload tileload tilestore load tilephi phi tilestore store", []string{"%w = phi VEC [ splat (i32 7), %entry ]"}},
+		"slot store tileload tileload tilestore load tilephi phi tilestore store", []string{"%w = phi VEC [ splat (i32 7), %amx.1 ]"}},
 	{"a select becomes a branch", `%t = LOAD(i16 %m, i16 64, ptr %p, i64 64)
 		%v = VECTOR(%t)
 		%w = select i1 %c, VEC %v, VEC zeroinitializer

@@ -27,36 +27,58 @@ func (r *rewriter) tileForUse(operand *value, s shape, at int32) string {
 	}
 }
 
-// makeTile makes a tile from the bytes of an origin. s must be available and valid at the place.
+// makeTile makes a tile from the bytes of an origin. The place must allow tiles, and s must be available and valid there.
 func (r *rewriter) makeTile(from *value, l layout, s shape, at int32) string {
-	if from.kind == zero || from.kind == undefined {
-		return r.shared(tileKey{shape: s}, at, func(sizes operands) string { return r.zeroTile(at, sizes) })
+	if from.isConstant() {
+		return r.sharedZero(s, at)
+	}
+	if name, ok := r.tiles.find(r.Function, tileKey{from, s, l}, at); ok {
+		return name
 	}
 	place, pointer := r.placeForTile(from, l, s, at)
 	if place != at {
 		s = r.safeShape(s, place)
 	}
+	if r.reason = r.reasonToCopy(from); pointer != "" {
+		defer r.because(r.cause, r.reason)
+		r.because(from.instr, InVariable)
+	}
 	return r.shared(tileKey{from, s, l}, place, func(sizes operands) string {
 		if pointer == "" {
-			pointer = r.spill(from, l, place)
+			pointer = r.spill(from, l, place, from.isWholeTile() && !r.covers(from.holds.shape, r.reach(s, l), l))
 		}
 		return r.loadTile(place, sizes, pointer, l)
 	})
 }
 
-// placeForTile chooses where to load a tile that is needed at a place, and from which
-// pointer. The pointer is empty if the bytes have to go through the stack.
+func (r *rewriter) reasonToCopy(from *value) Reason {
+	switch _, isLoad := r.loadAddress(from); {
+	case from.isTile() || from.kind == repacked:
+		return Reshaped
+	case isLoad || from.kind == merge && (from.sources.tiles || !from.sources.vectors):
+		return UnknownShape
+	}
+	return UsedAsVector
+}
+
+func (r *rewriter) sharedZero(s shape, at int32) string {
+	return r.shared(tileKey{shape: s}, at, func(sizes operands) string { return r.zeroTile(at, sizes) })
+}
+
+// placeForTile chooses where to load a tile that is needed at a place, and from which pointer: as late as
+// possible, but not in a loop that has no need to. The pointer is empty if the bytes have to go through the stack.
 func (r *rewriter) placeForTile(from *value, l layout, s shape, at int32) (place int32, pointer string) {
+	ready := func(at int32) bool { return !r.suspends && r.dims.shapeAvailable(s, at) && r.allowsTiles(at) }
+	place = r.outOfLoops(at, func(at int32) bool { return r.exists(from, at) && ready(at) })
 	if pointer, ok := r.loadAddress(from); ok && r.fits(s, from.typ, l) {
-		load := from.instr
-		if r.blockOf(load) == r.blockOf(at) && r.facts[load].writes == r.facts[at].writes {
-			return at, pointer
+		if r.stillHolds(from.instr, place) {
+			return place, pointer
 		}
-		if r.dims.shapeAvailable(s, load) {
-			return load, pointer
+		if ready(from.instr) {
+			return from.instr, pointer
 		}
 	}
-	return r.outOfLoops(at, func(at int32) bool { return r.exists(from, at) && r.dims.shapeAvailable(s, at) }), ""
+	return place, ""
 }
 
 func (r *rewriter) exists(v *value, at int32) bool { return v.instr == none || r.Precedes(v.instr, at) }
@@ -89,12 +111,15 @@ func (r *rewriter) vectorOf(operand *value, typ irType, at int32) string {
 		at = r.After(from.instr)
 	} else {
 		at = r.outOfLoops(at, func(at int32) bool { return r.exists(from, at) })
+		if earlier := r.codePlace(at); r.exists(from, earlier) {
+			at = earlier
+		}
 	}
 	key := vectorKey{from, typ, operand.layout}
 	if name, ok := r.vectors.find(r.Function, key, at); ok {
 		return name
 	}
-	return r.vectors.add(key, r.loadVector(at, r.reserve(typ), r.spill(from, operand.layout, at)), at)
+	return r.vectors.add(key, r.loadVector(at, r.reserve(typ), r.spill(from, operand.layout, at, false)), at)
 }
 
 // vectorType is the type that an origin has when it is kept as a vector.
@@ -118,15 +143,15 @@ func (r *rewriter) ownVector(v *value) string {
 	return v.vector
 }
 
-// spill writes the bytes of an origin to the scratch slot, and returns that.
-func (r *rewriter) spill(from *value, l layout, at int32) (pointer string) {
+// spill writes the bytes of an origin to the scratch slot, and returns that. With pad, the bytes that its tile lacks are zeros.
+func (r *rewriter) spill(from *value, l layout, at int32, pad bool) (pointer string) {
 	typ := r.reserve(from.vectorType())
 	if !from.isWholeTile() {
 		r.storeVector(at, typ, r.ownVector(from), r.scratch)
 		return r.scratch
 	}
 	sizes := r.sizesOf(from, at)
-	if from.holds.padded {
+	if pad || from.holds.padded {
 		r.storeVector(at, typ, "zeroinitializer", r.scratch)
 	}
 	r.storeTile(at, sizes, r.scratch, l, r.tileOf(from))
@@ -142,19 +167,20 @@ func (r *rewriter) reserve(typ irType) irType {
 	return typ
 }
 
-// repack writes a cast to a vector in a web that has both layouts.
+// repack writes a cast to a vector in a web that keeps its casts.
 func (r *rewriter) repack(v *value) error {
 	tile, at := v.inputs[0], v.instr
 	from := tile.origin
+	r.because(at, Reshaped)
 	if from.kind == merge && from.typ.isTile() && !from.isWholeTile() {
 		return r.mixedLayouts(v)
 	}
 	switch r.reserve(v.typ); {
-	case from.kind == zero || from.kind == undefined:
+	case from.isConstant():
 		r.storeVector(at, v.typ, "zeroinitializer", r.scratch)
 	case from.isTile() || tile.layout == v.layout || from.want == shape{}:
-		r.spill(from, v.layout, at)
-	case r.dims.shapeAvailable(from.want, at):
+		r.spill(from, v.layout, at, false)
+	case r.dims.shapeAvailable(from.want, at) && r.allowsTiles(at):
 		s := r.safeShape(from.want, at)
 		r.storeTile(at, r.computeShape(s, at), r.scratch, v.layout, r.makeTile(from, tile.layout, s, at))
 	default:

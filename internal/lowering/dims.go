@@ -1,6 +1,7 @@
 package lowering
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
@@ -48,16 +49,18 @@ func (s shape) join(other shape) shape {
 
 // expr is what a dim stands for: an operation that is safe to repeat anywhere, or an operand taken as it is.
 type expr struct {
-	op     string // empty for an operand
-	typ    string // of the arguments
-	text   string // the operand, or the result type of a conversion
-	args   [2]dim
-	height int32
-	instr  int32 // defines the operand, or none
+	op         string // empty for an operand
+	typ        string // of the arguments
+	text       string // the operand, or the result type of a conversion
+	args       [2]dim
+	height     int32
+	instr      int32 // defines the operand, or none
+	isConstant bool
+	constant   uint64
 }
 
 // maxHeight bounds expressions, and so the work and the recursion on each.
-const maxHeight = 4
+const maxHeight = 6
 
 type dimTable struct {
 	f       *llvmir.Function
@@ -65,13 +68,14 @@ type dimTable struct {
 	numbers map[expr]dim
 	ofInstr map[int32]dim
 	ofText  map[string]dim
+	sums    map[sum]int32
 	holders made[dim] // the instructions that compute each expression
 }
 
 func (t *dimTable) reset(f *llvmir.Function) {
 	*t = dimTable{
 		f: f, exprs: append(t.exprs[:0], expr{}, expr{}),
-		numbers: map[expr]dim{}, ofInstr: map[int32]dim{}, ofText: map[string]dim{}, holders: made[dim]{},
+		numbers: map[expr]dim{}, ofInstr: map[int32]dim{}, ofText: map[string]dim{}, sums: map[sum]int32{}, holders: made[dim]{},
 	}
 }
 
@@ -88,22 +92,23 @@ func (t *dimTable) intern(e expr) dim {
 func (t *dimTable) literal(text string) dim {
 	d, ok := t.ofText[text]
 	if !ok {
-		d = t.intern(expr{text: text, instr: none})
+		if n, isConstant := llvmir.ParseInt(text); isConstant {
+			d = t.constant(int(n))
+		} else {
+			d = t.intern(expr{text: text, instr: none})
+		}
 		t.ofText[text] = d
 	}
 	return d
 }
 
-func (t *dimTable) constant(n int) dim { return t.literal(strconv.Itoa(n)) }
+func (t *dimTable) constant(n int) dim {
+	return t.intern(expr{text: strconv.Itoa(n), instr: none, isConstant: true, constant: uint64(n)})
+}
 
-// value returns the value of a constant.
+// value returns the value of a size that is a constant.
 func (t *dimTable) value(d dim) (n int, ok bool) {
-	e := &t.exprs[d]
-	if e.op != "" || e.text == "" || e.text[0] == '%' {
-		return 0, false
-	}
-	n, err := strconv.Atoi(e.text)
-	return n, err == nil
+	return int(uint16(t.exprs[d].constant)), t.exprs[d].isConstant
 }
 
 // atMost returns the largest size that a valid d can have.
@@ -115,24 +120,24 @@ func (t *dimTable) atMost(d dim, a axis) int {
 }
 
 func (t *dimTable) operation(op, typ, result string, a, b dim) dim {
+	if x, y := &t.exprs[a], &t.exprs[b]; x.isConstant && (y.isConstant || b == noDim) {
+		width, resultWidth := widthOf(typ), widthOf(cmp.Or(result, typ))
+		if width > 0 && resultWidth > 0 {
+			if n, ok := fold(op, width, x.constant, y.constant); ok {
+				return t.constant(int(n & ones(resultWidth)))
+			}
+		}
+	}
 	height := 1 + max(t.exprs[a].height, t.exprs[b].height)
 	return t.intern(expr{op: op, typ: typ, text: result, args: [2]dim{a, b}, height: height, instr: none})
 }
 
 // arithmetic numbers an operation on an i16 and a constant.
 func (t *dimTable) arithmetic(op string, d dim, operand int) dim {
-	if n, ok := t.value(d); ok {
-		switch op {
-		case "lshr":
-			return t.constant(int(uint16(n) >> operand))
-		case "add":
-			return t.constant(n + operand)
-		case "and":
-			return t.constant(n & operand)
-		}
-	}
 	return t.operation(op, "i16", "", d, t.constant(operand))
 }
+
+func (t *dimTable) quarter(d dim) dim { return t.arithmetic("lshr", d, 2) }
 
 // number numbers an integer operand.
 func (t *dimTable) number(operand llvmir.Range) dim { return t.numberWithin(operand, maxHeight) }
@@ -142,6 +147,10 @@ func (t *dimTable) numberWithin(operand llvmir.Range, height int) dim {
 	if instr == none {
 		return t.literal(t.f.Source(operand))
 	}
+	return t.numberInstr(instr, height)
+}
+
+func (t *dimTable) numberInstr(instr int32, height int) dim {
 	if d, ok := t.ofInstr[instr]; ok {
 		return d
 	}
@@ -162,6 +171,9 @@ func (t *dimTable) numberWithin(operand llvmir.Range, height int) dim {
 func (t *dimTable) numberOperation(in *llvmir.Instr, height int) dim {
 	f := t.f
 	op, typ := f.Text(in.Keyword), f.Text(in.Operands.First)
+	if widthOf(typ) == 0 {
+		return noDim
+	}
 	if in.Op == llvmir.Resize {
 		if from, to := f.CutTo(in.Operands); !from.Empty() && !to.Empty() {
 			return t.operation(op, typ, f.Source(to), t.numberWithin(f.Value(from), height), noDim)
@@ -173,11 +185,9 @@ func (t *dimTable) numberOperation(in *llvmir.Instr, height int) dim {
 	}
 	switch op {
 	case "udiv", "sdiv", "urem", "srem":
-		if divisor, _ := strconv.Atoi(f.Source(right)); divisor <= 0 {
+		if by := t.exprs[t.numberWithin(right, height)]; !by.isConstant || by.constant < 1 || by.constant > ones(widthOf(typ))>>1 {
 			return noDim
 		}
-	case "icmp", "fcmp":
-		return noDim
 	}
 	return t.operation(op, typ, "", t.numberWithin(f.Value(left), height), t.numberWithin(right, height))
 }

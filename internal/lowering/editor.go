@@ -3,6 +3,7 @@ package lowering
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
@@ -18,7 +19,12 @@ type editor struct {
 	slots     []slot
 	alignment string // of slots, as an operand
 	lastName  int
-	called    *llvmir.IntrinsicSet
+	needs     llvmir.IntrinsicSet
+	pads      []int32 // by block, the funclet that it is in; nil if there are none
+	cause     int32   // the instruction that new code stands for, or none
+	reason    Reason  // why it moves tiles
+	captured  *strings.Builder
+	err       error
 }
 
 type slot struct {
@@ -26,8 +32,8 @@ type slot struct {
 	bytes int32
 }
 
-func (fn *function) startEditing(called *llvmir.IntrinsicSet) {
-	fn.editor = editor{edits: scratch.Grow(fn.edits[:0], len(fn.Instrs)), slots: fn.slots[:0], alignment: ", align 64", called: called}
+func (fn *function) startEditing() {
+	fn.editor = editor{edits: scratch.Grow(fn.edits[:0], len(fn.Instrs)), slots: fn.slots[:0], alignment: ", align 64", pads: fn.FuncletPads(), cause: none}
 	for _, in := range fn.Instrs {
 		if in.Op != llvmir.Alloca {
 			continue
@@ -59,13 +65,42 @@ func (fn *function) newSlot() string {
 	return "ptr " + name
 }
 
+// because says what the code that is added from now on stands for, so that reports can name its line and its reason.
+func (fn *function) because(instr int32, reason Reason) { fn.cause, fn.reason = instr, reason }
+
 // insert adds an instruction at a place, after those already added there.
 func (fn *function) insert(at int32, code string) {
-	located := at
-	for fn.facts[located].role == debugInfo {
-		located++
+	if !fn.holdsCode(at) {
+		fn.err = fn.Errorf(fn.Instrs[at].Keyword, "a tile would have to be copied here, where no code may go; keep it in memory across the handler")
 	}
-	fn.edits.Insert(fn.Tokens[fn.Instrs[at].First].Start, code+fn.Location(&fn.Instrs[located])+newLine)
+	fn.insertPhi(at, code)
+}
+
+func (fn *function) insertPhi(at int32, code string) {
+	var location string
+	if fn.cause != none {
+		location = fn.Location(&fn.Instrs[fn.cause])
+	}
+	if located := at; location == "" {
+		for fn.facts[located].role == debugInfo {
+			located++
+		}
+		location = fn.Location(&fn.Instrs[located])
+	}
+	if code += location + newLine; fn.captured != nil {
+		fn.captured.WriteString(code)
+	} else {
+		fn.edits.Insert(fn.Tokens[fn.Instrs[at].First].Start, code)
+	}
+}
+
+// capture returns the code that add inserts, instead of inserting it.
+func (fn *function) capture(add func()) string {
+	var code strings.Builder
+	fn.captured = &code
+	add()
+	fn.captured = nil
+	return code.String()
 }
 
 func (fn *function) insertValue(at int32, code string) (name string) {
@@ -90,23 +125,30 @@ func (fn *function) storeVector(at int32, typ irType, vector, slot string) {
 	fn.insert(at, "store "+typ.String()+" "+vector+", "+slot+fn.alignment)
 }
 
-// call returns the text of a call up to the end of its shape.
-func (fn *function) call(m tileir.Mnemonic, s operands) string {
+// call returns the text of a call at a place. The arguments after the shape, if any, start with a comma.
+func (fn *function) call(at int32, m tileir.Mnemonic, s operands, args string) string {
 	intrinsic := llvmir.Intrinsic{Mnemonic: m}
-	fn.called.Add(intrinsic)
-	return "call " + intrinsic.Result() + " @" + intrinsic.Name() + "(i16 " + s[rows] + ", i16 " + s[colsb]
+	fn.needs.Add(intrinsic)
+	code := "call " + intrinsic.Result() + " @" + intrinsic.Name() + "(i16 " + s[rows] + ", i16 " + s[colsb] + args + ")"
+	if block := fn.blockOf(at); fn.pads != nil && fn.pads[block] != none {
+		code += ` [ "funclet"(token ` + fn.Instrs[fn.pads[block]].Name + ") ]"
+	}
+	if m != tileir.TILEZERO && fn.reason != "" && !fn.ForLLVM {
+		code += ", " + MemoryNote + ` !{!"` + string(fn.reason) + `"}`
+	}
+	return code
 }
 
 func (fn *function) zeroTile(at int32, s operands) string {
-	return fn.insertValue(at, fn.call(tileir.TILEZERO, s)+")")
+	return fn.insertValue(at, fn.call(at, tileir.TILEZERO, s, ""))
 }
 
 func (fn *function) loadTile(at int32, s operands, pointer string, l layout) string {
-	return fn.insertValue(at, fn.call(tileir.TILELOADD, s)+", "+pointer+", i64 "+fn.stride(at, s, l)+")")
+	return fn.insertValue(at, fn.call(at, tileir.TILELOADD, s, ", "+pointer+", i64 "+fn.stride(at, s, l)))
 }
 
 func (fn *function) storeTile(at int32, s operands, pointer string, l layout, tile string) {
-	fn.insert(at, fn.call(tileir.TILESTORED, s)+", "+pointer+", i64 "+fn.stride(at, s, l)+", x86_amx "+tile+")")
+	fn.insert(at, fn.call(at, tileir.TILESTORED, s, ", "+pointer+", i64 "+fn.stride(at, s, l)+", x86_amx "+tile))
 }
 
 func (fn *function) stride(at int32, s operands, l layout) string {

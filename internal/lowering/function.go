@@ -7,11 +7,11 @@ import (
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 const (
 	none        = llvmir.None
-	castPrefix  = "llvm.x86.cast."
 	maxOperands = 3 // tiles that one intrinsic takes
 )
 
@@ -19,121 +19,133 @@ const (
 type role uint8
 
 const (
-	plain      role = iota
-	debugInfo       // must not influence the code
-	opaqueCall      // may write memory, and may not return
-	amxCall         // an intrinsic that makes or takes tiles
-	castCall        // llvm.x86.cast.*
+	plain     role = iota
+	debugInfo      // must not influence the code
+	amxCall        // an intrinsic that makes or takes tiles
+	castCall       // llvm.x86.cast.*
 )
 
 // function is a function with tiles, and the changes made to it so far.
 // A place in it is the index of an instruction, and means just before that instruction.
 type function struct {
 	*llvmir.Function
-	nest  *graph.Nest
-	facts []instrFacts // by instruction
-	calls []intrinsic
-	dims  dimTable
+	Options
+	nest     *graph.Nest
+	facts    []instrFacts // by instruction, and one more for the end
+	calls    []intrinsic
+	writers  []int32 // the instructions that may write memory
+	tileWork []uint8 // by place, once it is asked for
+	// suspends is set for a coroutine that LLVM is yet to split, and cannot if a tile is live where it suspends.
+	suspends bool
+	dims     dimTable
 	editor
 }
 
 type instrFacts struct {
-	role   role
-	call   int32 // for an amxCall, its index in calls
-	writes int32 // how many earlier instructions of the function may write memory
+	role    role
+	mayStop bool  // the next instruction might never run
+	call    int32 // for an amxCall, its index in calls
+	writes  int32 // how many writers come before it
 }
 
 // intrinsic is a call that makes or takes tiles.
 type intrinsic struct {
-	instr    int32
-	shape    shape // of its result, and of its first tile operand
-	depth    dim   // K of a dot product
-	makes    bool
-	count    int
-	operands [maxOperands]llvmir.Range // the tiles
+	instr        int32
+	mnemonic     tileir.Mnemonic
+	count        int // of the tiles that it takes
+	sizes        [3]dim
+	sizeOperands [3]llvmir.Range
+	operands     [maxOperands]llvmir.Range // the tiles
+	shapes       [maxOperands]shape        // of those; the first is also that of the result
 }
 
-// operandShape returns the shape that a call needs of its i-th tile: C is M x N, A is M x K, B is K/4 x N.
-func (fn *function) operandShape(call *intrinsic, i int) shape {
-	switch i {
-	case 1:
-		return shape{call.shape[rows], call.depth}
-	case 2:
-		return shape{fn.dims.arithmetic("lshr", call.depth, 2), call.shape[colsb]}
-	}
-	return call.shape
-}
+func (call *intrinsic) makesTile() bool { return call.mnemonic.Op().MakesTile() }
 
 // read makes fn stand for ir, and reuses its memory.
-func (fn *function) read(ir *llvmir.Function, called *llvmir.IntrinsicSet) (err error) {
-	fn.Function, fn.facts, fn.calls = ir, scratch.Grow(fn.facts[:0], len(ir.Instrs)), scratch.Grow(fn.calls[:0], len(ir.Instrs)/4)
+func (fn *function) read(ir *llvmir.Function) (err error) {
+	fn.Function, fn.facts, fn.calls = ir, scratch.Grow(fn.facts[:0], len(ir.Instrs)+1), scratch.Grow(fn.calls[:0], len(ir.Instrs)/4)
+	fn.writers, fn.tileWork = fn.writers[:0], fn.tileWork[:0]
 	if fn.nest, err = ir.Graph.Nest(); err != nil {
 		return ir.Errorf(0, "%v; split the function", err)
 	}
+	if fn.suspends = fn.ForLLVM; fn.suspends {
+		_, fn.suspends = ir.Attribute(ir.Attributes(), "presplitcoroutine")
+	}
 	fn.dims.reset(ir)
-	fn.startEditing(called)
-	var writes int32
+	fn.foldConstants()
+	fn.startEditing()
 	for i := range int32(len(ir.Instrs)) {
-		facts := instrFacts{call: int32(len(fn.calls)), writes: writes}
-		var writesMemory bool
-		if facts.role, writesMemory, err = fn.classify(i); err != nil {
+		facts := instrFacts{call: int32(len(fn.calls)), writes: int32(len(fn.writers))}
+		if facts.role, err = fn.classify(i); err != nil {
 			return err
 		}
-		if writesMemory {
-			writes++
+		effects := fn.effects(i, facts.role)
+		if facts.mayStop = effects&tileir.MayNotReturn != 0; effects&tileir.WritesMemory != 0 {
+			fn.writers = append(fn.writers, i)
 		}
 		fn.facts = append(fn.facts, facts)
 	}
+	fn.facts = append(fn.facts, instrFacts{writes: int32(len(fn.writers))})
 	return nil
 }
 
-func (fn *function) classify(instr int32) (r role, writesMemory bool, err error) {
-	switch in := &fn.Instrs[instr]; in.Op {
-	case llvmir.DebugRecord:
-		return debugInfo, false, nil
-	case llvmir.Load:
-		return plain, !fn.isSimpleAccess(in), nil
-	case llvmir.Store, llvmir.Fence, llvmir.Update, llvmir.Pad:
-		return plain, true, nil
-	case llvmir.Call, llvmir.Invoke:
-		name, result, args := fn.Callee(in)
-		switch {
-		case strings.HasPrefix(name, castPrefix):
-			return castCall, false, nil
-		case strings.HasPrefix(name, "llvm.x86.") && strings.HasSuffix(name, ".internal") && name != "llvm.x86.ldtilecfg.internal":
-			return amxCall, fn.Text(result) == "void", fn.readIntrinsic(instr, name, result, args)
-		case strings.HasPrefix(name, "llvm.dbg."):
-			return debugInfo, false, nil
-		}
-		return opaqueCall, true, nil
+func (fn *function) effects(instr int32, r role) tileir.Effects {
+	switch in := &fn.Instrs[instr]; {
+	case r == amxCall && fn.calls[len(fn.calls)-1].mnemonic.Op() == tileir.Store, in.Op == llvmir.Load && !fn.isSimpleAccess(in),
+		in.Op == llvmir.Store, in.Op == llvmir.Fence, in.Op == llvmir.Update, in.Op == llvmir.Pad:
+		return tileir.WritesMemory
+	case r == plain && (in.Op == llvmir.Call || in.Op == llvmir.Invoke):
+		return tileir.Call
 	}
-	return plain, false, nil
+	return 0
 }
 
-// readIntrinsic goes by the signature, so that it needs no list of names: every intrinsic starts
-// with M and N, and one that takes three tiles is a dot product, with K next.
-func (fn *function) readIntrinsic(instr int32, name string, result int32, args llvmir.Range) error {
-	call := intrinsic{instr: instr, makes: fn.Text(result) == llvmir.TileType}
-	var sizes [3]dim
+func (fn *function) mayOverwrite(writer, load int32) bool { return true }
+
+func (fn *function) classify(instr int32) (role, error) {
+	in := &fn.Instrs[instr]
+	if in.Op == llvmir.DebugRecord {
+		return debugInfo, nil
+	}
+	name, result, args := fn.Callee(in)
+	switch known, isKnown := llvmir.FindIntrinsic(name); {
+	case isKnown && known.IsCast():
+		return castCall, nil
+	case isKnown && known.Form == llvmir.Virtual:
+		return amxCall, fn.readIntrinsic(instr, known, result, args)
+	case strings.HasPrefix(name, "llvm.dbg.") || name == "llvm.fake.use":
+		return debugInfo, nil
+	case !isKnown && llvmir.IsUnknownAMX(name):
+		return plain, fn.Errorf(in.Keyword, "@%s is an AMX intrinsic that tilecfg does not know; do without it, or leave this function to LLVM", name)
+	}
+	return plain, nil
+}
+
+func (fn *function) readIntrinsic(instr int32, known llvmir.Intrinsic, result int32, args llvmir.Range) error {
+	call := intrinsic{instr: instr, mnemonic: known.Mnemonic}
 	sizeCount, tileCount := 0, 0
 	for position := 0; !args.Empty(); position++ {
 		var arg llvmir.Range
 		switch arg, args = fn.Cut(args); {
 		case arg.End-arg.First < 2:
 			return fn.Errorf(arg.First, "this argument is incomplete; give a type and a value")
-		case fn.Text(arg.First) == "i16" && position == sizeCount && sizeCount < len(sizes):
-			sizes[sizeCount] = fn.dims.number(fn.Value(arg))
+		case fn.Text(arg.First) == "i16" && position == sizeCount && sizeCount < len(call.sizes):
+			call.sizeOperands[sizeCount] = fn.Value(arg)
+			call.sizes[sizeCount] = fn.dims.number(fn.Value(arg))
 			sizeCount++
 		case fn.Text(arg.First) == llvmir.TileType:
 			call.operands[tileCount%maxOperands] = fn.Value(arg)
 			tileCount++
 		}
 	}
-	if isDot := sizeCount == 3 && tileCount == 3; !isDot && (sizeCount != 2 || tileCount > 1) {
-		return fn.Errorf(fn.Instrs[instr].Keyword,
-			"the shapes of the tiles of @%s are unknown; pass i16 rows and colsb first, and i16 K after them in a dot product", name)
+	if sizes, tiles := call.mnemonic.Op().Arity(); sizes != sizeCount || tiles != tileCount || call.makesTile() != (fn.Text(result) == llvmir.TileType) {
+		return fn.Errorf(fn.Instrs[instr].Keyword, "the shapes of the tiles of @%s are unknown; call it as in %q",
+			known.Name(), strings.TrimSpace(known.Declaration()))
 	}
-	call.shape, call.depth, call.count = shape{sizes[0], sizes[1]}, sizes[2], tileCount
+	call.count = tileCount
+	for i := range max(tileCount, 1) {
+		call.shapes[i] = tileir.OperandShape(i, func(index int) dim { return call.sizes[index] }, fn.dims.quarter)
+	}
 	fn.calls = append(fn.calls, call)
 	return nil
 }
@@ -180,18 +192,6 @@ func (fn *function) inOrder(yield func(int32) bool) {
 			return
 		}
 	}
-}
-
-// outOfLoops moves a place in front of the loops around it, for as long as ready holds there.
-func (fn *function) outOfLoops(at int32, ready func(at int32) bool) int32 {
-	for loop := fn.nest.LoopOf[fn.blockOf(at)]; loop != graph.None; loop = fn.nest.Loops[loop].Parent {
-		before := fn.Graph.Idom(fn.nest.Order[fn.nest.Loops[loop].First])
-		if before == graph.None || !ready(fn.Terminator(before)) {
-			break
-		}
-		at = fn.Terminator(before)
-	}
-	return at
 }
 
 // definition returns the instruction that defines an operand, or none for a parameter or a constant.

@@ -8,6 +8,9 @@ import "github.com/tilecfg/tilecfg/internal/format/llvmir"
 type Options struct {
 	// Volatile keeps every tile in a stack slot between instructions.
 	Volatile bool
+	// ForLLVM says that LLVM gets the output, and not tilecfg's allocator. Then an undefined tile does not
+	// stand for zeros, no tile is made to live across a coroutine's suspension, and there is no [MemoryNote].
+	ForLLVM bool
 }
 
 // Result is what lowering makes of a function.
@@ -30,7 +33,21 @@ func (l *Lowerer) Lower(f *llvmir.Function, opts Options) (result Result, err er
 	if !f.HasTiles() {
 		return result, nil
 	}
-	err = l.run(f, l.webs.removeCasts, &result)
+	l.function.Options = opts
+	again := false
+	removeCasts := func(fn *function) (err error) {
+		edgesAreSplit := again
+		if err := l.webs.find(fn, edgesAreSplit); err != nil || !l.webs.needLowering {
+			return err
+		}
+		l.webs.plan()
+		again, err = rewrite(&l.webs)
+		return err
+	}
+	err = l.run(f, removeCasts, &result)
+	if err == nil && again {
+		err = l.run(f, removeCasts, &result)
+	}
 	if err == nil && opts.Volatile {
 		err = l.run(f, makeVolatile, &result)
 	}
@@ -39,27 +56,19 @@ func (l *Lowerer) Lower(f *llvmir.Function, opts Options) (result Result, err er
 
 // run applies the edits so far, and replaces them by those of a pass.
 func (l *Lowerer) run(f *llvmir.Function, pass func(*function) error, result *Result) error {
-	changed := len(result.Edits) > 0
+	fn, changed := &l.function, len(result.Edits) > 0
 	if err := f.Apply(result.Edits); err != nil {
 		return err
 	}
-	if err := l.function.read(f, &result.Needs); err != nil {
+	if err := fn.read(f); err != nil {
 		return err
 	}
-	if err := pass(&l.function); err != nil {
+	if err := pass(fn); err != nil {
 		return err
 	}
-	if result.Edits = l.function.finish(); changed && len(result.Edits) == 0 {
-		result.Edits.Insert(f.Extent().Start, "")
+	if result.Edits = fn.finish(); changed && len(result.Edits) == 0 {
+		result.Edits.Insert(f.Extent().Start, "") // no edits would say that nothing has changed
 	}
-	return nil
-}
-
-// removeCasts is the lowering proper.
-func (w *webs) removeCasts(fn *function) error {
-	if err := w.find(fn); err != nil || !w.needLowering {
-		return err
-	}
-	w.plan()
-	return rewrite(w)
+	result.Needs.Union(fn.needs)
+	return fn.err
 }

@@ -1,6 +1,7 @@
 package lowering
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
@@ -64,7 +65,8 @@ func (r *rewriter) writeMerges() error {
 		}
 		// A predecessor with several edges must give the same value on each.
 		byBlock := map[graph.Node]string{}
-		for _, in := range m.of.inputs {
+		for i := range m.of.inputs {
+			in := &m.of.inputs[i]
 			operand, repeated := byBlock[r.blockOf(in.at)]
 			if !repeated || in.label == none {
 				operand = r.inputOf(m, in)
@@ -74,38 +76,51 @@ func (r *rewriter) writeMerges() error {
 		}
 		r.pending[i] = m
 	}
-	lastLabels := r.branchSelects()
+	if len(r.busyEdges) > 0 {
+		return nil
+	}
+	r.branchSelects()
 	for _, m := range r.pending {
 		if m.of.kind == merge && (m.form != asTile || !m.of.replaced) {
-			r.writeMerge(m, lastLabels)
+			r.writeMerge(m)
 		}
 	}
-	return r.relabelPhis(lastLabels)
+	if len(r.lastParts) == 0 {
+		return nil
+	}
+	return r.relabelPhis(func(_ int32, from graph.Node) string { return r.lastParts[from].label })
 }
 
-func (r *rewriter) inputOf(m newMerge, in input) string {
+func (r *rewriter) inputOf(m newMerge, in *input) string {
 	from := in.origin
+	r.because(from.instr, UnknownShape)
 	switch {
-	case !r.reachable(in.at):
+	case !r.reachable(in.at) || in.absent && m.form == asTile:
 		return "poison"
 	case m.form == asVector:
+		if from.isWholeTile() {
+			r.noteCode(m.of, in)
+		}
 		return r.vectorOf(in.value, m.of.vectorType(), in.at)
 	case from.isTile() && m.form == asTile:
 		return r.tileOf(from)
 	case from.isTile():
-		return r.sizeOf(from, axis(m.form), in.at)
-	case !in.given.known():
-		return "poison"
+		return r.sizeOf(from, axis(m.form), r.codePlace(in.at))
 	case m.form != asTile:
 		return r.compute(in.given[m.form], in.at)
-	case in.kind == cast:
+	}
+	if r.noteCode(m.of, in); from.isConstant() && m.of.want != (shape{}) {
+		r.because(m.of.wantedBy, "") // a constant has no line, and that of the branch here is often a later loop's
+	}
+	if in.kind == cast {
 		return r.makeTile(from, in.layout, in.given, in.at)
 	}
 	return r.makeTile(from, m.of.layout, in.given, in.at)
 }
 
-func (r *rewriter) writeMerge(m newMerge, lastLabels map[graph.Node]string) {
+func (r *rewriter) writeMerge(m newMerge) {
 	v, in := m.of, &r.Instrs[m.of.instr]
+	r.because(v.instr, "")
 	var name, typ string
 	switch m.form {
 	case asTile:
@@ -122,34 +137,24 @@ func (r *rewriter) writeMerge(m newMerge, lastLabels map[graph.Node]string) {
 	var code strings.Builder
 	code.WriteString(name + " = phi " + typ)
 	for i, operand := range m.inputs {
-		label, split := lastLabels[r.blockOf(v.inputs[i].at)]
-		if !split {
-			label = r.Text(v.inputs[i].label)
-		}
+		label := cmp.Or(r.lastParts[r.blockOf(v.inputs[i].at)].label, r.Text(v.inputs[i].label))
 		if i > 0 {
 			code.WriteByte(',')
 		}
 		code.WriteString(" [ " + operand + ", " + label + " ]")
 	}
-	r.insert(v.instr, code.String())
+	r.insertPhi(v.instr, code.String())
 }
 
-func (r *rewriter) condition(sel *llvmir.Instr) string {
-	condition, _ := r.Cut(sel.Operands)
-	return r.Source(condition)
-}
-
-// branchSelects turns each select of tiles into a branch and a phi, since no instruction chooses
-// between tiles. It returns the label of the last part of each block that it splits.
-func (r *rewriter) branchSelects() (lastLabels map[graph.Node]string) {
-	lastLabels = map[graph.Node]string{}
-	lastSelect := map[graph.Node]int32{}
+// branchSelects turns each select of tiles into a branch and a phi, since no instruction chooses between tiles.
+func (r *rewriter) branchSelects() {
 	for _, m := range r.pending {
 		v, in := m.of, &r.Instrs[m.of.instr]
 		if m.form != asTile || in.Op != llvmir.Select {
 			continue
 		}
 		// A select may have poison as its condition, but a branch may not.
+		r.because(v.instr, "")
 		condition := r.insertValue(v.instr, "freeze "+r.condition(in))
 		yes, no, join, location := r.newName(), r.newName(), r.newName(), r.Location(in)
 		toJoin := ":" + newLine + "br label " + join + location + "\n"
@@ -157,27 +162,6 @@ func (r *rewriter) branchSelects() (lastLabels map[graph.Node]string) {
 			yes[1:]+toJoin+no[1:]+toJoin+join[1:]+":"+newLine+
 			v.tile+" = phi x86_amx [ "+m.inputs[0]+", "+yes+" ], [ "+m.inputs[1]+", "+no+" ]"+location)
 		v.replaced = true
-		if v.instr >= lastSelect[in.Block] {
-			lastSelect[in.Block], lastLabels[in.Block] = v.instr, join
-		}
+		r.noteSplit(v.instr, join)
 	}
-	return lastLabels
-}
-
-// relabelPhis points the phis that stay as they are at the last parts of split blocks.
-func (r *rewriter) relabelPhis(lastLabels map[graph.Node]string) (err error) {
-	for instr := int32(0); len(lastLabels) > 0 && int(instr) < len(r.Instrs); instr++ {
-		if r.Instrs[instr].Op != llvmir.Phi || r.isGone(instr) {
-			continue
-		}
-		if r.incoming, err = r.AppendIncoming(r.incoming[:0], &r.Instrs[instr]); err != nil {
-			return err
-		}
-		for _, in := range r.incoming {
-			if label, split := lastLabels[in.From]; split {
-				r.edits.Replace(r.Tokens[in.Label].Span, label)
-			}
-		}
-	}
-	return nil
 }

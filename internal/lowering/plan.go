@@ -3,7 +3,6 @@ package lowering
 import (
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
-	"github.com/tilecfg/tilecfg/palette"
 )
 
 // decisions is what planning finds out about a value.
@@ -11,6 +10,9 @@ type decisions struct {
 	sources sources
 	// want is the shape that its users need, in terms of sizes that are known where it is defined.
 	want shape
+	// wantedBy is one of those users.
+	wantedBy int32
+	claims   []*claim
 	// inMemory marks a merge that stays a vector, and so is data to its users.
 	inMemory bool
 	holds    holding
@@ -49,8 +51,10 @@ func (v *value) isWholeTile() bool { return v.isTile() && !v.holds.partial }
 func (w *webs) plan() {
 	w.findSources()
 	w.findWants()
+	w.remakeZeros()
 	w.settle(w.keepInMemoryIfShapeless)
 	w.findHoldings()
+	w.proveShapes()
 }
 
 // settle applies update to the merges until it reports no more changes. Each can change only a few times.
@@ -83,10 +87,11 @@ func (w *webs) settle(update func(m *value, in *input) (changed bool)) {
 }
 
 func (w *webs) findSources() {
-	for _, call := range w.calls {
-		if v := w.values[call.instr]; call.makes {
-			v.sources.tiles, v.holds.shape = true, call.shape
-			for a, d := range call.shape {
+	for c := range w.calls {
+		if call := &w.calls[c]; call.makesTile() {
+			v := w.values[call.instr]
+			v.sources.tiles, v.holds.shape = true, call.shapes[0]
+			for a, d := range call.shapes[0] {
 				if _, ok := w.dims.value(d); ok {
 					v.sources.constants[a] = d
 				}
@@ -107,7 +112,7 @@ func (w *webs) findSources() {
 	})
 	for _, m := range w.merges {
 		switch s := m.sources; {
-		case m.web.mixed() && !m.typ.isTile():
+		case m.web.keepsCasts() && !m.typ.isTile():
 			m.inMemory = true
 		case s.tiles || s.loads && !s.vectors:
 		case s.vectors:
@@ -131,7 +136,7 @@ func (w *webs) loadAddress(v *value) (pointer string, ok bool) {
 
 // reshapes reports whether casts provably give the bytes of a tile another shape on the way to a use.
 func (w *webs) reshapes(operand *value, use shape) bool {
-	if operand.kind == tileDef || !operand.origin.isTile() || !operand.web.hasCasts() || operand.web.mixed() {
+	if !operand.mayReshape() {
 		return false
 	}
 	for a, has := range operand.origin.sources.constants {
@@ -145,49 +150,66 @@ func (w *webs) reshapes(operand *value, use shape) bool {
 // findWants carries the shapes of uses back through the merges.
 func (w *webs) findWants() {
 	var work []*value
-	want := func(v *value, s shape) {
+	want := func(v *value, s shape, by int32) {
+		if v.want == (shape{}) {
+			v.wantedBy = by
+		}
 		if joined := v.want.join(s); joined != v.want {
 			if v.want = joined; v.kind == merge && !v.inMemory {
 				work = append(work, v)
 			}
 		}
 	}
-	for c := range w.calls {
-		call := &w.calls[c]
-		for i, operand := range w.tileOperands[c][:call.count] {
-			if use := w.operandShape(call, i); w.reachable(call.instr) && !w.reshapes(operand, use) {
-				want(operand.origin, use)
-			}
+	for use := range w.tileUses {
+		if !w.reshapes(use.value, use.shape) {
+			want(use.value.origin, use.shape, use.instr)
 		}
 	}
 	for ; len(work) > 0; work = work[1:] {
 		m := work[0]
 		for i := range m.inputs {
 			if in := &m.inputs[i]; w.reachable(in.at) {
-				want(in.origin, w.wantOf(m, in))
+				want(in.origin, w.wantOf(m, in), m.wantedBy)
 			}
 		}
 	}
 }
 
 // wantOf restates the shape that a merge wants in terms of what is known at one of its inputs.
-func (w *webs) wantOf(m *value, in *input) (s shape) {
+func (w *webs) wantOf(m *value, in *input) shape {
+	return shape{w.sizeAt(m, in, m.want[rows]), w.sizeAt(m, in, m.want[colsb])}
+}
+
+// sizeAt does that for any size. A size that is chosen together with the merge becomes the one that goes with the input.
+func (w *webs) sizeAt(m *value, in *input, size dim) dim {
 	isPhi := in.label != none
-	for a, d := range m.want {
-		s[a] = w.dims.substitute(d, func(d dim, def int32) dim {
-			switch {
-			case isPhi && w.Instrs[def].Op == llvmir.Phi && w.blockOf(def) == w.blockOf(m.instr):
-				return w.sizeFrom(def, w.blockOf(in.at))
-			case w.Precedes(def, m.instr):
-				return d
+	size = w.dims.substitute(size, func(d dim, def int32) dim {
+		switch chooser := &w.Instrs[def]; {
+		case isPhi && chooser.Op == llvmir.Phi && chooser.Block == w.blockOf(m.instr):
+			return w.sizeFrom(def, w.blockOf(in.at))
+		case !isPhi && chooser.Op == llvmir.Select && w.condition(chooser) == w.condition(&w.Instrs[m.instr]):
+			_, choices := w.Cut(chooser.Operands)
+			choice, second := w.Cut(choices)
+			if in != &m.inputs[0] {
+				choice = second
 			}
-			return manyDim
-		})
-		if s[a].known() && !w.dims.available(s[a], in.at) {
-			s[a] = manyDim
+			if !choice.Empty() {
+				return w.dims.number(w.Value(choice))
+			}
+		case w.Precedes(def, m.instr):
+			return d
 		}
+		return manyDim
+	})
+	if size.known() && !w.dims.available(size, in.at) {
+		return manyDim
 	}
-	return s
+	return size
+}
+
+func (w *webs) condition(sel *llvmir.Instr) string {
+	condition, _ := w.Cut(sel.Operands)
+	return w.Source(condition)
 }
 
 // sizeFrom returns the input that a phi of sizes has from one predecessor.
@@ -206,81 +228,4 @@ func (w *webs) sizeFrom(phi int32, from graph.Node) dim {
 		return w.dims.number(operand)
 	}
 	return manyDim
-}
-
-// keepInMemoryIfShapeless gives up on a merge if no tile can be made for one of its inputs.
-func (w *webs) keepInMemoryIfShapeless(m *value, in *input) (changed bool) {
-	from := in.origin
-	if m.inMemory || from.isTile() || from.kind == undefined || from.kind == zero && m.want == (shape{}) {
-		return false
-	}
-	m.inMemory = !w.wantOf(m, in).known() || from.instr == in.at
-	return m.inMemory
-}
-
-// findHoldings chooses the shapes of the tiles made for inputs, and works out what each tile phi holds.
-func (w *webs) findHoldings() {
-	for _, m := range w.merges {
-		for i := range m.inputs {
-			if in := &m.inputs[i]; m.isTile() && w.reachable(in.at) && !in.origin.isTile() {
-				in.given = w.shapeToGive(m, in)
-			}
-		}
-	}
-	w.settle(func(m *value, in *input) bool {
-		if !m.isTile() {
-			return false
-		}
-		from, before := in.origin.holds, m.holds
-		if !in.origin.isTile() {
-			loses := !m.typ.isTile() && !w.covers(in.given, m.typ, m.layout)
-			from = holding{
-				shape:   in.given,
-				partial: !in.given.known() || loses && in.origin.kind != zero && in.origin.kind != undefined,
-				padded:  loses && in.origin.kind == zero,
-			}
-		}
-		start := m.instr
-		if in.label != none { // a size from another phi of the block is one round ahead of the input
-			start = w.Blocks[w.blockOf(m.instr)].First
-		}
-		for a, d := range from.shape {
-			if d.known() && !w.dims.available(d, start) {
-				from.shape[a] = manyDim
-			}
-		}
-		m.holds = holding{before.shape.join(from.shape), before.partial || from.partial, before.padded || from.padded}
-		return m.holds != before
-	})
-}
-
-// shapeToGive returns the shape of the tile to make for an input, or no shape to leave it undefined.
-func (w *webs) shapeToGive(m *value, in *input) shape {
-	want := w.wantOf(m, in)
-	if m.want == (shape{}) { // the tile is only read as a vector, so any shape will do
-		for a, d := range m.sources.constants {
-			want[a] = w.dims.constant(w.dims.atMost(d, axis(a)))
-		}
-	}
-	if !want.known() {
-		return shape{}
-	}
-	return w.safeShape(want, in.at)
-}
-
-// covers reports whether a tile of shape s certainly holds every byte of a vector.
-func (w *webs) covers(s shape, typ irType, l layout) bool {
-	height, _ := w.dims.value(s[rows])
-	width, _ := w.dims.value(s[colsb])
-	return height*width >= int(typ.bytes) && (l == packed || width == palette.MaxColsb)
-}
-
-// fits reports whether a vector certainly has room for a tile of shape s.
-func (w *webs) fits(s shape, typ irType, l layout) bool {
-	height, width := w.dims.atMost(s[rows], rows), w.dims.atMost(s[colsb], colsb)
-	stride := width
-	if l == wide {
-		stride = palette.MaxColsb
-	}
-	return (height-1)*stride+width <= int(typ.bytes)
 }

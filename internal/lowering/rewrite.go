@@ -1,6 +1,9 @@
 package lowering
 
-import "github.com/tilecfg/tilecfg/internal/format/llvmir"
+import (
+	"github.com/tilecfg/tilecfg/internal/analysis/graph"
+	"github.com/tilecfg/tilecfg/internal/format/llvmir"
+)
 
 // forms are the names of the values that stand for a value in the output. They are made on demand,
 // so whatever nothing asks for disappears.
@@ -13,21 +16,27 @@ type forms struct {
 // rewriter replaces each use of a web by a tile or a vector, as the user needs.
 type rewriter struct {
 	*webs
-	tiles   made[tileKey]
-	vectors made[vectorKey]
-	scratch string // the one slot that all conversions share
-	pending []newMerge
+	tiles     made[tileKey]
+	vectors   made[vectorKey]
+	scratch   string // the one slot that all conversions share
+	pending   []newMerge
+	lastParts map[graph.Node]lastPart
+	busyEdges map[graph.Edge]string // with the labels of their new blocks
 }
 
-func rewrite(w *webs) error {
-	r := &rewriter{webs: w, tiles: made[tileKey]{}, vectors: made[vectorKey]{}}
+// rewrite edits the function. If it finds that edges need blocks first, it only adds those, and must be run again.
+func rewrite(w *webs) (again bool, err error) {
+	r := &rewriter{webs: w, tiles: made[tileKey]{}, vectors: made[vectorKey]{}, lastParts: map[graph.Node]lastPart{}, busyEdges: map[graph.Edge]string{}}
 	for instr := range w.inOrder {
 		if err := r.rewriteUser(instr); err != nil {
-			return err
+			return false, err
 		}
 	}
 	if err := r.writeMerges(); err != nil {
-		return err
+		return false, err
+	}
+	if len(r.busyEdges) > 0 {
+		return true, r.splitEdges()
 	}
 	for instr := range int32(len(w.Instrs)) {
 		if v := w.values[instr]; r.isGone(instr) && (v.kind == cast || !v.replaced) {
@@ -38,7 +47,7 @@ func rewrite(w *webs) error {
 		v := w.values[def]
 		return r.isGone(def) && (v.kind == cast || v.tile != w.Instrs[def].Name && v.vector != w.Instrs[def].Name)
 	})
-	return nil
+	return false, nil
 }
 
 // isGone reports whether the text of an instruction goes. A merge that is still needed is written anew.
@@ -58,10 +67,7 @@ func (r *rewriter) rewriteUser(instr int32) error {
 	switch facts, v := r.facts[instr], r.values[instr]; {
 	case facts.role == debugInfo:
 	case facts.role == amxCall:
-		call := &r.calls[facts.call]
-		for i, operand := range r.tileOperands[facts.call][:call.count] {
-			r.replace(call.operands[i], r.tileForUse(operand, r.operandShape(call, i), instr))
-		}
+		r.rewriteIntrinsic(facts.call)
 	case v != nil && v.kind != data:
 	case in.Op == llvmir.Store && r.storeAsTile(instr):
 	default:
@@ -73,6 +79,7 @@ func (r *rewriter) rewriteUser(instr int32) error {
 				if r.reachable(instr) && from.kind != data && (in.Op == llvmir.Phi || !r.Precedes(def, instr)) && r.reachable(def) {
 					return r.notDominated(operand)
 				}
+				r.because(instr, UsedAsVector)
 				r.replace(operand, r.vectorOf(from, from.typ, instr))
 			}
 		}
@@ -101,6 +108,7 @@ func (r *rewriter) storeAsTile(instr int32) bool {
 	if v.typ.isTile() || !from.isWholeTile() || from.holds.padded || !r.fits(from.holds.shape, v.typ, v.layout) {
 		return false
 	}
+	r.because(instr, InVariable)
 	r.storeTile(instr, r.sizesOf(from, instr), pointer, v.layout, r.tileOf(from))
 	r.remove(instr)
 	return true

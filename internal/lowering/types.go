@@ -39,13 +39,13 @@ func (fn *function) typeAt(token int32) (t irType, ok bool) {
 	if closer != token+4 || fn.Tokens[closer+1].Kind == '*' {
 		return t, false
 	}
-	count, err := strconv.Atoi(fn.Text(token + 1))
+	count, isNumber := llvmir.ParseInt(fn.Text(token + 1))
 	element := fn.Text(token + 3)
 	bits := elementBits(element)
-	if err != nil || count < 1 || count > longest || bits < 1 || bits > palette.TileBytes*8 {
+	if !isNumber || count < 1 || count > longest || bits < 1 || bits > palette.TileBytes*8 {
 		return t, false
 	}
-	return irType{element, int32(count), int32((count*bits + 7) / 8)}, true
+	return irType{element, int32(count), int32((int(count)*bits + 7) / 8)}, true
 }
 
 func elementBits(element string) int {
@@ -59,7 +59,7 @@ func elementBits(element string) int {
 	case "fp128":
 		return 128
 	}
-	bits, _ := strconv.Atoi(strings.TrimPrefix(element, "i"))
+	bits, _ := strconv.Atoi(strings.TrimLeft(element, "ib")) // LLVM 23 has bytes, such as b8
 	return bits
 }
 

@@ -6,7 +6,7 @@ import (
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
 )
 
-// searchBudget bounds the instructions that one search for a proof of validity looks at.
+// searchBudget bounds the instructions that one search for a proof looks at.
 const searchBudget = 400
 
 // safeShape returns a shape that is valid at a place, and equals s whenever s is valid.
@@ -37,6 +37,10 @@ func (t *dimTable) isWrapped(d dim) bool {
 	return t.exprs[d].op == "freeze"
 }
 
+func (fn *function) isValidShape(s shape, at int32) bool {
+	return fn.certainlyValid(s[rows], rows, at) && fn.certainlyValid(s[colsb], colsb, at)
+}
+
 func (fn *function) certainlyValid(d dim, a axis, at int32) bool {
 	if n, ok := fn.dims.value(d); ok {
 		return n > 0 && n <= axisLimit[a] && n%axisStep[a] == 0
@@ -51,7 +55,7 @@ func (fn *function) uses(instr int32, d dim, a axis) bool {
 	}
 	call := &fn.calls[fn.facts[instr].call]
 	for i := range max(call.count, 1) {
-		if fn.operandShape(call, i)[a] == d {
+		if call.shapes[i][a] == d {
 			return true
 		}
 	}
@@ -93,7 +97,7 @@ func (fn *function) usedAfter(d dim, a axis, at int32) bool {
 			if fn.facts[at].role != debugInfo {
 				budget--
 			}
-			if budget <= 0 || fn.facts[at].role == opaqueCall {
+			if budget <= 0 || fn.facts[at].mayStop {
 				return false
 			}
 		}

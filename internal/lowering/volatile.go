@@ -27,14 +27,14 @@ func makeVolatile(fn *function) error {
 		fn.remove(phi)
 	}
 	for _, call := range fn.calls {
-		if at := call.instr + 1; call.makes {
-			fn.storeTile(at, fn.computeShape(call.shape, at), slotOf(call.instr), wide, fn.Instrs[call.instr].Name)
+		if at := call.instr + 1; call.makesTile() {
+			fn.storeTile(at, fn.computeShape(call.shapes[0], at), slotOf(call.instr), wide, fn.Instrs[call.instr].Name)
 		}
 	}
 	for _, call := range fn.calls {
 		var shapes [maxOperands]operands
 		for i := range call.count {
-			shapes[i] = fn.computeShape(fn.operandShape(&call, i), call.instr)
+			shapes[i] = fn.computeShape(call.shapes[i], call.instr)
 		}
 		for i, operand := range call.operands[:call.count] {
 			fn.replace(operand, fn.loadTile(call.instr, shapes[i], slotOf(definition(fn.Function, operand)), wide))
@@ -48,6 +48,8 @@ func makeVolatile(fn *function) error {
 		for _, input := range inputs {
 			if def := definition(fn.Function, input.Value); def != none {
 				fn.copySlot(fn.Terminator(input.From), slotOf(def), arrivals[n])
+			} else if !fn.ForLLVM {
+				fn.storeVector(fn.Terminator(input.From), imageType, "zeroinitializer", arrivals[n])
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
 	"github.com/tilecfg/tilecfg/palette"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // kind says where a value comes from.
@@ -16,7 +17,7 @@ const (
 	tileDef               // the result of an intrinsic
 	cast                  // in either direction; a freeze of a tile is one too
 	merge                 // a phi or a select, of tiles or of vectors
-	repacked              // a cast to a vector that cannot cancel, since its web has both layouts
+	repacked              // a cast to a vector that cannot cancel, since its web keeps its casts
 )
 
 // value is a tile, or a vector that is cast to or from one. Casts and merges join values into webs.
@@ -46,31 +47,39 @@ type input struct {
 	label int32 // for a phi, the token that names the predecessor
 	// given is the shape of the tile that is made here, if the input is not one already.
 	given shape
+	// absent says that no tile is made after all. The input is left undefined.
+	absent bool
 }
 
 // web holds what is true of a set of connected values.
 type web struct {
-	layouts [2]bool // of its casts
-	narrow  bool    // some row may be shorter than 64 bytes, so that the layouts differ
-	tiles   bool
+	layouts  [2]bool // of its casts
+	narrow   bool    // some row may be shorter than 64 bytes, so that the layouts differ
+	tiles    bool
+	suspends bool // as its function does
 }
 
 func (w *web) hasCasts() bool { return w.layouts[packed] || w.layouts[wide] }
-func (w *web) mixed() bool    { return w.layouts[packed] && w.layouts[wide] && w.narrow }
+
+// keepsCasts reports whether each cast to a vector must really make one.
+func (w *web) keepsCasts() bool {
+	return w.layouts[packed] && w.layouts[wide] && w.narrow || w.suspends
+}
 
 // webs is the flow of tiles through one function.
 type webs struct {
 	*function
-	values       []*value // by instruction
-	literals     map[literal]*value
-	merges       []*value
-	tileOperands [][maxOperands]*value // by call
-	needLowering bool
-	pool         []value
-	statePool    []state
-	inputPool    []input
-	incoming     []llvmir.Incoming
-	shapeInputs  map[int32]map[graph.Node]llvmir.Range // by phi of sizes and predecessor
+	values        []*value // by instruction
+	literals      map[literal]*value
+	merges        []*value
+	tileOperands  [][maxOperands]*value // by call
+	needLowering  bool
+	edgesAreSplit bool // in an earlier round
+	pool          []value
+	statePool     []state
+	inputPool     []input
+	incoming      []llvmir.Incoming
+	shapeInputs   map[int32]map[graph.Node]llvmir.Range // by phi of sizes and predecessor
 }
 
 type literal struct {
@@ -79,9 +88,9 @@ type literal struct {
 }
 
 // find makes w describe fn, and reuses its memory.
-func (w *webs) find(fn *function) error {
+func (w *webs) find(fn *function, edgesAreSplit bool) error {
 	*w = webs{
-		function: fn, values: zeroed(w.values, len(fn.Instrs)), tileOperands: zeroed(w.tileOperands, len(fn.calls)),
+		function: fn, edgesAreSplit: edgesAreSplit, values: zeroed(w.values, len(fn.Instrs)), tileOperands: zeroed(w.tileOperands, len(fn.calls)),
 		merges: w.merges[:0], incoming: w.incoming, pool: w.pool[:0], statePool: w.statePool[:0], inputPool: w.inputPool[:0],
 		literals: map[literal]*value{}, shapeInputs: map[int32]map[graph.Node]llvmir.Range{},
 	}
@@ -139,7 +148,7 @@ func (w *webs) findValue(instr int32) error {
 	case role == debugInfo:
 		return nil
 	case role == amxCall:
-		if w.calls[w.facts[instr].call].makes {
+		if w.calls[w.facts[instr].call].makesTile() {
 			w.newValue(tileDef, tileType, instr, in.Name)
 		}
 		return nil
@@ -295,6 +304,30 @@ func (w *webs) notDominated(operand llvmir.Range) error {
 	return w.Errorf(operand.First, "%.40s is not defined on every path to this use; move its definition up, or use a phi", w.Source(operand))
 }
 
+// tileUse is an operand of an intrinsic.
+type tileUse struct {
+	instr   int32
+	operand int
+	value   *value
+	shape   shape
+}
+
+// tileUses yields those that can be reached.
+func (w *webs) tileUses(yield func(tileUse) bool) {
+	for c := range w.calls {
+		call := &w.calls[c]
+		for i, v := range w.tileOperands[c][:call.count] {
+			if w.reachable(call.instr) && !yield(tileUse{call.instr, i, v, call.shapes[i]}) {
+				return
+			}
+		}
+	}
+}
+
+func (w *webs) isZeroTile(v *value) bool {
+	return v.kind == tileDef && w.calls[w.facts[v.instr].call].mnemonic == tileir.TILEZERO
+}
+
 // flows reports whether tiles pass from v to its users, as opposed to being made from it.
 func (v *value) flows() bool { return v.kind == tileDef || v.kind == cast || v.kind == merge }
 
@@ -322,11 +355,11 @@ func (w *webs) connect() {
 	fullRow := w.dims.constant(palette.MaxColsb)
 	for c := range w.calls {
 		call := &w.calls[c]
-		if call.makes && call.shape[colsb] != fullRow {
+		if call.makesTile() && call.shapes[0][colsb] != fullRow {
 			w.values[call.instr].web.narrow = true
 		}
 		for i, v := range w.tileOperands[c][:call.count] {
-			if v.flows() && w.operandShape(call, i)[colsb] != fullRow {
+			if v.flows() && call.shapes[i][colsb] != fullRow {
 				v.web.narrow = true
 			}
 		}
@@ -340,8 +373,9 @@ func (w *webs) connect() {
 
 // place settles the kind, layout and origin of v, once those of the values that dominate it are settled.
 func (w *webs) place(v *value) {
-	mixed := v.web.mixed()
-	if !mixed && v.web.layouts[wide] {
+	v.web.suspends = w.suspends
+	keepsCasts := v.web.keepsCasts()
+	if !keepsCasts && v.web.layouts[wide] {
 		v.layout = wide
 	}
 	switch {
@@ -349,7 +383,7 @@ func (w *webs) place(v *value) {
 		v.kind, v.inputs = data, nil
 	case v.kind == merge:
 		w.merges = append(w.merges, v)
-	case v.kind == cast && mixed && !v.typ.isTile():
+	case v.kind == cast && keepsCasts && !v.typ.isTile():
 		v.kind, v.state = repacked, &state{}
 	case v.kind == cast:
 		if v.origin = v.inputs[0].origin; v.typ == v.inputs[0].typ {
