@@ -5,6 +5,13 @@ const storeLoaded = "%t = TILE(%v)\nSTORE(i16 16, i16 64, ptr %q, i64 64, x86_am
 var placeCases = []lowering{
 	{"a load follows its use into a branch", "%v = load VEC, ptr %p\n" + diamond + storeLoaded + "br label %join\njoin:",
 		"tileload tilestore", []string{"then:\n%amx.1 = LOAD("}},
+	{"a load passes a write to another object", `%local = alloca i16
+		%v = load VEC, ptr %p
+		store i16 %m, ptr %local
+		%rows = load i16, ptr %local
+		%t = TILE(%v)
+		STORE(i16 %rows, i16 64, ptr %q, i64 64, x86_amx %t)`,
+		"tileload tilestore", []string{"LOAD(i16 %rows, i16 64, ptr %p"}},
 	{"a load that cannot follow stays a vector load", "%v = load VEC, ptr %p\nstore i8 0, ptr %p\n" + diamond + storeLoaded + "br label %join\njoin:",
 		"slot load store tileload tilestore", nil},
 	{"a call that may not return comes before tile work", "%v = load VEC, ptr %p\ncall void @opaque()\n" + storeLoaded,

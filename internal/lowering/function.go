@@ -30,11 +30,10 @@ const (
 type function struct {
 	*llvmir.Function
 	Options
-	nest     *graph.Nest
-	facts    []instrFacts // by instruction, and one more for the end
-	calls    []intrinsic
-	writers  []int32 // the instructions that may write memory
-	tileWork []uint8 // by place, once it is asked for
+	nest  *graph.Nest
+	facts []instrFacts // by instruction
+	calls []intrinsic
+	placeFacts
 	// suspends is set for a coroutine that LLVM is yet to split, and cannot if a tile is live where it suspends.
 	suspends bool
 	dims     dimTable
@@ -42,10 +41,8 @@ type function struct {
 }
 
 type instrFacts struct {
-	role    role
-	mayStop bool  // the next instruction might never run
-	call    int32 // for an amxCall, its index in calls
-	writes  int32 // how many writers come before it
+	role role
+	call int32 // for an amxCall, its index in calls
 }
 
 // intrinsic is a call that makes or takes tiles.
@@ -63,8 +60,8 @@ func (call *intrinsic) makesTile() bool { return call.mnemonic.Op().MakesTile() 
 
 // read makes fn stand for ir, and reuses its memory.
 func (fn *function) read(ir *llvmir.Function) (err error) {
-	fn.Function, fn.facts, fn.calls = ir, scratch.Grow(fn.facts[:0], len(ir.Instrs)+1), scratch.Grow(fn.calls[:0], len(ir.Instrs)/4)
-	fn.writers, fn.tileWork = fn.writers[:0], fn.tileWork[:0]
+	fn.Function, fn.facts, fn.calls = ir, scratch.Grow(fn.facts[:0], len(ir.Instrs)), scratch.Grow(fn.calls[:0], len(ir.Instrs)/4)
+	fn.placeFacts = placeFacts{writers: fn.writers[:0], writesBefore: fn.writesBefore[:0], tileWork: fn.tileWork[:0]}
 	if fn.nest, err = ir.Graph.Nest(); err != nil {
 		return ir.Errorf(0, "%v; split the function", err)
 	}
@@ -75,32 +72,14 @@ func (fn *function) read(ir *llvmir.Function) (err error) {
 	fn.foldConstants()
 	fn.startEditing()
 	for i := range int32(len(ir.Instrs)) {
-		facts := instrFacts{call: int32(len(fn.calls)), writes: int32(len(fn.writers))}
+		facts := instrFacts{call: int32(len(fn.calls))}
 		if facts.role, err = fn.classify(i); err != nil {
 			return err
 		}
-		effects := fn.effects(i, facts.role)
-		if facts.mayStop = effects&tileir.MayNotReturn != 0; effects&tileir.WritesMemory != 0 {
-			fn.writers = append(fn.writers, i)
-		}
 		fn.facts = append(fn.facts, facts)
 	}
-	fn.facts = append(fn.facts, instrFacts{writes: int32(len(fn.writers))})
 	return nil
 }
-
-func (fn *function) effects(instr int32, r role) tileir.Effects {
-	switch in := &fn.Instrs[instr]; {
-	case r == amxCall && fn.calls[len(fn.calls)-1].mnemonic.Op() == tileir.Store, in.Op == llvmir.Load && !fn.isSimpleAccess(in),
-		in.Op == llvmir.Store, in.Op == llvmir.Fence, in.Op == llvmir.Update, in.Op == llvmir.Pad:
-		return tileir.WritesMemory
-	case r == plain && (in.Op == llvmir.Call || in.Op == llvmir.Invoke):
-		return tileir.Call
-	}
-	return 0
-}
-
-func (fn *function) mayOverwrite(writer, load int32) bool { return true }
 
 func (fn *function) classify(instr int32) (role, error) {
 	in := &fn.Instrs[instr]

@@ -2,7 +2,12 @@
 // Package amxtype is its public face, and docs/lowering.md says what it does.
 package lowering
 
-import "github.com/tilecfg/tilecfg/internal/format/llvmir"
+import (
+	"cmp"
+
+	"github.com/tilecfg/tilecfg/internal/format/calls"
+	"github.com/tilecfg/tilecfg/internal/format/llvmir"
+)
 
 // Options adjusts lowering.
 type Options struct {
@@ -11,6 +16,8 @@ type Options struct {
 	// ForLLVM says that LLVM gets the output, and not tilecfg's allocator. Then an undefined tile does not
 	// stand for zeros, no tile is made to live across a coroutine's suspension, and there is no [MemoryNote].
 	ForLLVM bool
+	// Calls says what the calls of the module do. If it is nil, the Lowerer finds out for itself.
+	Calls *calls.Summaries
 }
 
 // Result is what lowering makes of a function.
@@ -25,6 +32,8 @@ type Result struct {
 type Lowerer struct {
 	function function
 	webs     webs
+	module   *llvmir.Module // that ownCalls are of
+	ownCalls *calls.Summaries
 }
 
 // Lower lowers a parsed function. It may apply a first round of edits to f itself.
@@ -33,6 +42,10 @@ func (l *Lowerer) Lower(f *llvmir.Function, opts Options) (result Result, err er
 	if !f.HasTiles() {
 		return result, nil
 	}
+	if opts.Calls == nil && l.module != f.Module {
+		l.module, l.ownCalls = f.Module, calls.New(f.Module, nil)
+	}
+	opts.Calls = cmp.Or(opts.Calls, l.ownCalls)
 	l.function.Options = opts
 	again := false
 	removeCasts := func(fn *function) (err error) {

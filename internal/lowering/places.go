@@ -6,8 +6,46 @@ package lowering
 
 import (
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
+	"github.com/tilecfg/tilecfg/internal/format/alias"
+	"github.com/tilecfg/tilecfg/internal/format/calls"
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
+	"github.com/tilecfg/tilecfg/tileir"
 )
+
+// placeFacts says where code may go. Most functions need none of it, so each part is found when it is first asked for.
+type placeFacts struct {
+	effects      *calls.Function
+	aliases      *alias.Analysis
+	writers      []int32 // the instructions that may write memory
+	writesBefore []int32 // by place, and for the end, how many of them come earlier in the text
+	tileWork     []uint8 // by place
+}
+
+// does reports whether an instruction may have an effect.
+func (fn *function) does(instr int32, effect tileir.Effects) bool {
+	if role := fn.facts[instr].role; role == debugInfo || role == castCall {
+		return false
+	}
+	if fn.effects == nil {
+		fn.effects = fn.Calls.In(fn.Function)
+		fn.aliases = alias.New(fn.effects)
+	}
+	return fn.effects.Effects(instr)&effect != 0
+}
+
+// writersIn returns those among the instructions from first to before end.
+func (fn *function) writersIn(first, end int32) []int32 {
+	if len(fn.writesBefore) == 0 {
+		fn.writesBefore = zeroed(fn.writesBefore, len(fn.Instrs)+1)
+		for instr := range int32(len(fn.Instrs)) {
+			if fn.does(instr, tileir.WritesMemory) {
+				fn.writers = append(fn.writers, instr)
+			}
+			fn.writesBefore[instr+1] = int32(len(fn.writers))
+		}
+	}
+	return fn.writers[fn.writesBefore[first]:fn.writesBefore[end]]
+}
 
 // allowsTiles reports whether a tile instruction may be added at a reachable place.
 func (fn *function) allowsTiles(at int32) bool {
@@ -35,7 +73,7 @@ func (fn *function) findWorkAhead() {
 		first := fn.Blocks[block].First
 		wasAhead := fn.tileWork[first] != 0
 		for at := fn.Blocks[block].End - 1; at >= first; at-- {
-			if ahead = fn.facts[at].role == amxCall || ahead && !fn.facts[at].mayStop; ahead {
+			if ahead = fn.facts[at].role == amxCall || ahead && !fn.does(at, tileir.MayNotReturn); ahead {
 				fn.tileWork[at] = workAhead
 			}
 		}
@@ -98,8 +136,8 @@ func (fn *function) outOfLoops(at int32, ready func(at int32) bool) int32 {
 func (fn *function) stillHolds(load, at int32) bool {
 	budget := searchBudget
 	spares := func(first, end int32) bool {
-		for _, writer := range fn.writers[fn.facts[first].writes:fn.facts[end].writes] {
-			if budget--; budget < 0 || fn.mayOverwrite(writer, load) {
+		for _, writer := range fn.writersIn(first, end) {
+			if budget--; budget < 0 || fn.aliases.MayOverwrite(writer, load) {
 				return false
 			}
 		}

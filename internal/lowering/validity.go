@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // searchBudget bounds the instructions that one search for a proof looks at.
@@ -97,7 +98,7 @@ func (fn *function) usedAfter(d dim, a axis, at int32) bool {
 			if fn.facts[at].role != debugInfo {
 				budget--
 			}
-			if budget <= 0 || fn.facts[at].mayStop {
+			if budget <= 0 || fn.does(at, tileir.MayNotReturn) {
 				return false
 			}
 		}

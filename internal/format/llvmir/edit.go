@@ -11,8 +11,6 @@ import (
 type Edit struct {
 	Span
 	Text string
-	// From, if it is not 0, is the offset of the code that Text is a copy of. Messages then name that place.
-	From int32
 }
 
 // Edits is a list of changes to one text. Insertions at one place keep their order, and come before
@@ -23,7 +21,7 @@ type Edits []Edit
 func (e *Edits) Insert(at int32, text string) { e.Replace(Span{at, at}, text) }
 
 // Replace puts text in the place of a span.
-func (e *Edits) Replace(span Span, text string) { *e = append(*e, Edit{Span: span, Text: text}) }
+func (e *Edits) Replace(span Span, text string) { *e = append(*e, Edit{span, text}) }
 
 // Apply returns the edited text[span.Start:span.End].
 func (e Edits) Apply(text string, span Span) string { return e.apply(text, span, func(int, Span) {}) }
@@ -39,10 +37,7 @@ func (e Edits) apply(text string, span Span, copied func(to int, from Span)) str
 	for kept, added := range e.runs(text, span) {
 		copied(out.Len(), kept)
 		out.WriteString(text[kept.Start:kept.End])
-		if added.From != 0 {
-			copied(out.Len(), Span{added.From, added.From})
-		}
-		out.WriteString(added.Text)
+		out.WriteString(added)
 	}
 	return out.String()
 }
@@ -51,16 +46,16 @@ func (e Edits) apply(text string, span Span, copied func(to int, from Span)) str
 func (e Edits) Pieces(text string, span Span) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for kept, added := range e.runs(text, span) {
-			if !yield(text[kept.Start:kept.End]) || !yield(added.Text) {
+			if !yield(text[kept.Start:kept.End]) || !yield(added) {
 				return
 			}
 		}
 	}
 }
 
-// runs yields each span that is kept, with the edit that follows it. What is replaced by
+// runs yields each span that is kept, with the new text that follows it. What is replaced by
 // nothing takes its line with it, if it was alone there.
-func (e Edits) runs(text string, span Span) iter.Seq2[Span, Edit] {
+func (e Edits) runs(text string, span Span) iter.Seq2[Span, string] {
 	slices.SortStableFunc(e, func(a, b Edit) int {
 		if a.Start != b.Start {
 			return cmp.Compare(a.Start, b.Start)
@@ -70,7 +65,7 @@ func (e Edits) runs(text string, span Span) iter.Seq2[Span, Edit] {
 		}
 		return cmp.Compare(b.End, a.End)
 	})
-	return func(yield func(Span, Edit) bool) {
+	return func(yield func(Span, string) bool) {
 		done, indented := span.Start, false
 		for _, edit := range e {
 			if edit.Start < done {
@@ -87,11 +82,11 @@ func (e Edits) runs(text string, span Span) iter.Seq2[Span, Edit] {
 				}
 			}
 			indented = strings.HasSuffix(edit.Text, " ") || indented && kept == "" && edit.Text == ""
-			if !yield(Span{start, start + int32(len(kept))}, edit) {
+			if !yield(Span{start, start + int32(len(kept))}, edit.Text) {
 				return
 			}
 		}
-		yield(Span{done, span.End}, Edit{})
+		yield(Span{done, span.End}, "")
 	}
 }
 

@@ -44,7 +44,7 @@ func (m *Module) lexFunction(name string, span Span, f *Function) error {
 	}
 	f.Name = name
 	if edits := f.spellOutAliases(); len(edits) > 0 {
-		if err := f.relex(edits, span); err != nil {
+		if err := f.relex(edits); err != nil {
 			return err
 		}
 	}
@@ -83,17 +83,7 @@ func (f *Function) Apply(edits Edits) error {
 	if len(edits) == 0 {
 		return nil
 	}
-	return f.readEdited(edits, f.Extent())
-}
-
-// With is Apply on a copy, and leaves f as it is.
-func (f *Function) With(edits Edits) (*Function, error) {
-	edited := &Function{Module: f.Module, File: f.File, Name: f.Name, origins: slices.Clone(f.origins)}
-	return edited, edited.readEdited(edits, f.Extent())
-}
-
-func (f *Function) readEdited(edits Edits, span Span) error {
-	if err := f.relex(edits, span); err != nil {
+	if err := f.relex(edits); err != nil {
 		return err
 	}
 	f.findParts()
@@ -103,9 +93,9 @@ func (f *Function) readEdited(edits Edits, span Span) error {
 // origin says where a run of edited text came from: kept bytes from old on, and then new text that stands for the place after them.
 type origin struct{ start, old, kept int32 }
 
-func (f *Function) relex(edits Edits, span Span) error {
+func (f *Function) relex(edits Edits) error {
 	origins := make([]origin, 0, len(edits)+1)
-	text := edits.apply(f.File.Text, span, func(start int, kept Span) {
+	text := edits.apply(f.File.Text, f.Extent(), func(start int, kept Span) {
 		origins = append(origins, origin{int32(start), kept.Start, kept.End - kept.Start})
 	})
 	f.File, f.origins = &source.File{Name: f.File.Name, Text: text}, append(f.origins, origins)
