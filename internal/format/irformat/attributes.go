@@ -1,0 +1,151 @@
+package irformat
+
+// An allocated function keeps state in the tile unit that LLVM cannot see. It must not be inlined among other
+// tiles, and no call that reaches it may be moved, merged or dropped on the strength of an attribute.
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tilecfg/tilecfg/internal/format/llvmir"
+	"github.com/tilecfg/tilecfg/tileir"
+)
+
+// movableAttributes let LLVM move a call across the fixed-register intrinsics.
+var movableAttributes = []string{
+	"memory", "speculatable", "readnone", "readonly", "writeonly", "argmemonly", "inaccessiblememonly", "inaccessiblemem_or_argmemonly",
+}
+
+// falsePromises are the attributes that neither an allocated function nor a call to it may have.
+var falsePromises = append([]string{"alwaysinline"}, movableAttributes...)
+
+const featuresAttribute = `"target-features"`
+
+// allocatedHeader returns the edits that make the attributes of a function true once it is allocated.
+func allocatedHeader(ir *llvmir.Function) llvmir.Edits {
+	attributes := ir.Attributes()
+	features, hasFeatures := ir.Attribute(attributes, featuresAttribute)
+	var added string
+	dropped := falsePromises
+	// Without the attribute, the features are those given to the code generator, which one added here would hide in a JIT.
+	if hasFeatures && !allowsTiles(features) && len(features) > 1 {
+		dropped = append(slices.Clip(dropped), featuresAttribute)
+		added = " " + featuresAttribute + `="` + strings.TrimPrefix(features[1:len(features)-1]+",+amx-tile", ",") + `"`
+	}
+	edits := dropAttributes(ir, attributes, dropped)
+	if _, has := ir.Attribute(attributes, "noinline"); !has {
+		added = " noinline" + added
+	}
+	if added != "" {
+		edits.Insert(ir.Tokens[attributes.First-1].End, added)
+	}
+	return edits
+}
+
+// allowsTiles reports whether a list of target features turns AMX on. Each of its extensions implies amx-tile.
+func allowsTiles(features string) bool {
+	return strings.LastIndex(features, "+amx-") > strings.LastIndex(features, "-amx-tile")
+}
+
+// dropAttributes returns the edits that remove some attributes from a list. A group that has one is spelled out without it.
+func dropAttributes(ir *llvmir.Function, list llvmir.Range, names []string) (edits llvmir.Edits) {
+	for at := list.First; at < list.End; {
+		end := attributeEnd(ir, at, list.End)
+		span := ir.Span(llvmir.Range{First: at, End: end})
+		group, isGroup := ir.Module.AttributeGroup(ir.Text(at))
+		switch {
+		case slices.Contains(names, ir.Text(at)):
+			edits.Replace(llvmir.Span{Start: ir.Tokens[at-1].End, End: span.End}, " ")
+		case isGroup && ir.Tokens[at].Kind == llvmir.Hash:
+			if rest, changed := groupWithout(ir.Module, group, names); changed {
+				edits.Replace(span, rest)
+			}
+		}
+		at = end
+	}
+	return edits
+}
+
+// attributeEnd returns the token after an attribute and its argument.
+func attributeEnd(ir *llvmir.Function, at, limit int32) int32 {
+	at = ir.Skip(at)
+	switch {
+	case at < limit && ir.Tokens[at].Kind == '(':
+		return ir.Skip(at)
+	case at+1 < limit && ir.Tokens[at].Kind == '=':
+		return at + 2
+	}
+	return at
+}
+
+func groupWithout(module *llvmir.Module, group llvmir.Span, names []string) (rest string, changed bool) {
+	var tokens llvmir.Function
+	mentions := func(name string) bool { return strings.Contains(module.Text(group), name) }
+	if !slices.ContainsFunc(names, mentions) || module.Lex(group, &tokens) != nil {
+		return "", false
+	}
+	var kept []string
+	for at, limit := int32(0), int32(len(tokens.Tokens)); at < limit; {
+		end := attributeEnd(&tokens, at, limit)
+		switch name := tokens.Text(at); {
+		case slices.Contains(names, name):
+			changed = true
+		case name == "alignstack" && tokens.Tokens[end-1].Kind != ')': // a group spells it with =
+			kept = append(kept, name+"("+tokens.Text(end-1)+")")
+		case name != "align":
+			kept = append(kept, tokens.Source(llvmir.Range{First: at, End: end}))
+		}
+		at = end
+	}
+	return strings.Join(kept, " "), changed
+}
+
+// correctCalls returns the edits that remove false attributes from a function's calls to allocated functions and their callers.
+func (m *Module) correctCalls(ir *llvmir.Function) (edits llvmir.Edits) {
+	for i := range ir.Instrs {
+		site, ok := ir.CallSite(&ir.Instrs[i])
+		if !ok || site.Attributes.Empty() {
+			continue
+		}
+		if callee, found := m.FindFunction(site.Name); found && m.reach[callee] == hasTiles {
+			edits = append(edits, dropAttributes(ir, site.Attributes, falsePromises)...)
+		} else if found && m.reach[callee] == callsTiles {
+			edits = append(edits, dropAttributes(ir, site.Attributes, movableAttributes)...)
+		}
+	}
+	return edits
+}
+
+// callsAllocated reports whether a function calls one that has tiles, or that reaches some.
+func (m *Module) callsAllocated(ir *llvmir.Function) bool {
+	for i := range ir.Instrs {
+		site, _ := ir.CallSite(&ir.Instrs[i])
+		if callee, found := m.FindFunction(site.Name); found && m.reach[callee] != noTiles {
+			return true
+		}
+	}
+	return false
+}
+
+// pinCalls returns the edits that keep later passes from moving a call that wipes the tiles, and notes the declarations that need the same.
+func (w *Worker) pinCalls() (edits llvmir.Edits) {
+	f := &w.function
+	w.unit.unmovable = nil
+	for b := range f.Model.Blocks {
+		for i := range f.Model.Blocks[b].Instrs {
+			in := &f.Model.Blocks[b].Instrs[i]
+			if in.Effects&tileir.WipesTiles == 0 {
+				continue
+			}
+			site, isCall := f.IR.CallSite(&f.IR.Instrs[in.Handle])
+			if !isCall || strings.HasPrefix(site.Name, "llvm.") {
+				continue
+			}
+			edits = append(edits, dropAttributes(f.IR, site.Attributes, movableAttributes)...)
+			if callee, found := w.module.FindFunction(site.Name); found {
+				w.unit.unmovable = append(w.unit.unmovable, callee)
+			}
+		}
+	}
+	return edits
+}

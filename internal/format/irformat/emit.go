@@ -1,0 +1,382 @@
+package irformat
+
+// The emitter copies the function's text, and changes it only between instructions and at labels.
+// A guard cuts a block into pieces. The first keeps the label, and phis name the last.
+
+import (
+	"cmp"
+	"errors"
+	"strconv"
+
+	"github.com/tilecfg/tilecfg/internal/analysis/graph"
+	"github.com/tilecfg/tilecfg/internal/format/llvmir"
+	"github.com/tilecfg/tilecfg/palette"
+	"github.com/tilecfg/tilecfg/tileir"
+)
+
+// Emitted is an allocated function, and what it needs from its module.
+type Emitted struct {
+	Text       string
+	Intrinsics llvmir.IntrinsicSet
+	Constants  []palette.Config
+	// Spans says where in Text the code of each edit is, if Emitter.KeepSpans is set.
+	Spans map[*tileir.Edit]llvmir.Span
+}
+
+// Emitter writes allocated functions. It reuses its memory, so it serves one goroutine.
+type Emitter struct {
+	// ConstantPrefix starts the names of the constant configs. No other global may start with it.
+	ConstantPrefix string
+	KeepSpans      bool
+
+	*Function
+	allocation *tileir.Allocation
+	result     Emitted
+	out        []byte
+	copied     int32  // the offset in the input up to which it has been copied or dropped
+	prefix     string // of new names, with the % and the dot
+	configName string
+
+	newTypes []string // of the values that the edits define
+	offsets  [256]bool
+	guards   []int32 // by block
+	routes   map[edgeKey]route
+	funclets []int32 // by block: the pad that calls must name
+	inputs   []llvmir.Incoming
+	listed   []int32 // by block: the last phi, plus 1, that has named its edge block
+	tests    int
+	miss     string // whether an Expect since the last Guard has failed
+	bundle   string
+	location string
+}
+
+// route is where the code of an edge goes. Edges with neither code nor arguments have none.
+type route struct {
+	*tileir.EdgeEdits
+	place  edgePlace
+	guards int32
+}
+
+type edgePlace uint8
+
+const (
+	nowhere edgePlace = iota
+	endOfSource
+	topOfTarget
+	ownBlock
+)
+
+// stretch is a block or an edge block that is being written.
+type stretch struct {
+	from, to graph.Node // to is None for a block
+	guards   int32      // so far
+}
+
+// ErrNoRoom reports code for a place where LLVM allows none.
+var ErrNoRoom = errors.New("the allocation has code for an edge or a block that can hold none")
+
+// Emit returns the function with an allocation carried out.
+func (e *Emitter) Emit(f *Function, allocation *tileir.Allocation) (Emitted, error) {
+	e.Function, e.allocation, e.result = f, allocation, Emitted{Constants: allocation.Constants}
+	e.prefix, e.tests, e.out = "%"+f.IR.UnusedPrefix("tile")+".", 0, e.out[:0]
+	e.configName = cmp.Or(f.config, e.prefix+"config")
+	if e.KeepSpans {
+		e.result.Spans = map[*tileir.Edit]llvmir.Span{}
+	}
+	if err := e.survey(); err != nil {
+		return Emitted{}, err
+	}
+	header := f.IR.Span(f.IR.Header())
+	e.write(allocatedHeader(f.IR).Apply(f.IR.File.Text, header))
+	e.copied = header.End
+	for b := range graph.Node(len(f.IR.Blocks)) {
+		if err := e.block(b); err != nil {
+			return Emitted{}, err
+		}
+	}
+	e.copyTo(f.IR.Extent().End)
+	e.result.Text = string(e.out)
+	return e.result, nil
+}
+
+// survey finds what the text of one block must know about others.
+func (e *Emitter) survey() error {
+	ir := e.IR
+	e.newTypes = cleared(e.newTypes, max(e.allocation.Values-len(e.Model.Values), 0))
+	e.guards, e.listed = cleared(e.guards, len(ir.Blocks)), cleared(e.listed, len(ir.Blocks))
+	e.offsets, e.routes, e.funclets = [256]bool{}, map[edgeKey]route{}, ir.FuncletPads()
+	for b := range graph.Node(len(e.allocation.Blocks)) {
+		block := &e.allocation.Blocks[b]
+		if len(block.Edits) > 0 && ir.Instrs[ir.Terminator(b)].Op == llvmir.CatchSwitch {
+			return ErrNoRoom
+		}
+		e.guards[b] += e.surveyEdits(block.Edits)
+		for i := range block.Succs {
+			edge, r := &e.Model.Blocks[b].Succs[i], route{EdgeEdits: &block.Succs[i]}
+			to := graph.Node(edge.To)
+			r.guards = e.surveyEdits(r.Edits)
+			switch {
+			case len(r.Edits) == 0 && len(r.Args) == 0:
+				continue
+			case len(r.Edits) == 0:
+			case edge.Kind != tileir.Splittable:
+				return ErrNoRoom
+			case len(ir.Graph.Succs(b)) == 1 && keyword(ir, ir.Terminator(b)) == "br":
+				r.place, e.guards[b] = endOfSource, e.guards[b]+r.guards
+			case e.canOpenWithEdge(to):
+				r.place, e.guards[to] = topOfTarget, e.guards[to]+r.guards
+			default:
+				r.place = ownBlock
+			}
+			e.routes[edgeKey{b, to}] = r
+		}
+	}
+	return nil
+}
+
+func (e *Emitter) surveyEdits(edits []tileir.Edit) (guards int32) {
+	for i := range edits {
+		switch edit := &edits[i]; edit.Kind {
+		case tileir.Guard:
+			guards++
+		case tileir.Recompute:
+			e.newTypes[int(edit.Results[0])-len(e.Model.Values)] = e.formulas[e.Model.At(edit.Of).Formula-1].result
+		case tileir.FirstTrip:
+			e.newTypes[int(edit.Results[0])-len(e.Model.Values)] = e.values[edit.Original].typ
+		case tileir.SetEntry:
+			for _, offset := range tileir.EntryOffsets(edit.Dst) {
+				e.offsets[offset] = true
+			}
+		case tileir.SetByte, tileir.Expect, tileir.LoadConfig, tileir.StoreConfig:
+			e.offsets[edit.Offset] = true
+		}
+	}
+	return guards
+}
+
+func (e *Emitter) write(texts ...string) {
+	for _, text := range texts {
+		e.out = append(e.out, text...)
+	}
+}
+
+// line starts a new instruction.
+func (e *Emitter) line(texts ...string) {
+	e.write("\n  ")
+	e.write(texts...)
+}
+
+func (e *Emitter) copyTo(offset int32) {
+	if offset > e.copied {
+		e.out, e.copied = append(e.out, e.IR.File.Text[e.copied:offset]...), offset
+	}
+}
+
+// stopBefore copies all that comes before an instruction but the blanks, so that new lines can follow.
+func (e *Emitter) stopBefore(in *llvmir.Instr) {
+	text, end := e.IR.File.Text, e.IR.Tokens[in.First].Start
+	start := end
+	for start > e.copied && text[start-1] <= ' ' {
+		start--
+	}
+	e.copyTo(start)
+	if start == end && e.copied == end {
+		e.write(" ")
+	}
+}
+
+func (e *Emitter) drop(in *llvmir.Instr) {
+	e.stopBefore(in)
+	e.copied = e.IR.Tokens[in.End-1].End
+	if next := e.IR.File.Text[e.copied]; next != '\n' && next != '\r' {
+		e.write("\n") // what was copied last may be a comment
+	}
+}
+
+func (e *Emitter) replace(r llvmir.Range, text string) {
+	span := e.IR.Span(r)
+	e.copyTo(span.Start)
+	e.write(text)
+	e.copied = span.End
+}
+
+// label returns the name, with its %, of the piece of a stretch that follows its last guard so far.
+func (e *Emitter) label(s stretch) string {
+	if s.to == llvmir.None && s.guards == 0 {
+		return e.IR.Label(s.from)
+	}
+	name := e.prefix + "b" + strconv.Itoa(int(s.from))
+	if s.to != llvmir.None {
+		name += ".to" + strconv.Itoa(int(s.to))
+	}
+	if s.guards > 0 {
+		name += "." + strconv.Itoa(int(s.guards))
+	}
+	return name
+}
+
+func (e *Emitter) startBlock(label string) { e.write("\n\n", label[1:], ":") }
+
+func (e *Emitter) block(b graph.Node) error {
+	ir, here := e.IR, stretch{from: b, to: llvmir.None}
+	var edits []tileir.Edit
+	if int(b) < len(e.allocation.Blocks) {
+		edits = e.allocation.Blocks[b].Edits
+		e.newPhis(b)
+	}
+	e.enterFunclet(b)
+	opened, last := false, ir.Terminator(b)
+	for i := ir.Blocks[b].First; i <= last; i++ {
+		in, info := &ir.Instrs[i], &e.instrs[i]
+		if !opened && in.Op != llvmir.Phi && (b > 0 || in.Op != llvmir.Alloca || info.index != llvmir.None) {
+			e.open(&here, in)
+			opened = true
+		}
+		count := 0
+		for count < len(edits) && edits[count].At <= info.index {
+			count++
+		}
+		if count > 0 {
+			e.moveTo(in)
+			e.edits(&here, edits[:count])
+			edits = edits[count:]
+		}
+		switch {
+		case info.role == debug:
+			e.forgetTiles(in)
+		case info.role != kept:
+			e.drop(in)
+		case in.Op == llvmir.Phi:
+			if err := e.relabelPhi(i); err != nil {
+				return err
+			}
+		}
+	}
+	if len(edits) > 0 {
+		return ErrNoRoom
+	}
+	e.close(&here, &ir.Instrs[last])
+	return nil
+}
+
+func (e *Emitter) enterFunclet(b graph.Node) {
+	e.bundle = ""
+	if e.funclets != nil && e.funclets[b] != llvmir.None {
+		e.bundle = ` [ "funclet"(token ` + e.IR.Instrs[e.funclets[b]].Name + ") ]"
+	}
+}
+
+// moveTo makes ready for code before an instruction.
+func (e *Emitter) moveTo(in *llvmir.Instr) {
+	e.stopBefore(in)
+	e.location = e.IR.Location(in)
+}
+
+// open writes what comes first in a block, after its phis and allocas.
+func (e *Emitter) open(here *stretch, first *llvmir.Instr) {
+	if here.from == 0 {
+		e.moveTo(first)
+		e.frame()
+	} else if preds := e.IR.Graph.Preds(here.from); len(preds) > 0 {
+		if r := e.routes[edgeKey{preds[0], here.from}]; r.place == topOfTarget {
+			e.moveTo(first)
+			e.edits(here, r.Edits)
+		}
+	}
+}
+
+// close writes the terminator, and the code of the edges.
+func (e *Emitter) close(here *stretch, last *llvmir.Instr) {
+	ir, succs := e.IR, e.IR.Graph.Succs(here.from)
+	labels := 0
+	for at := last.Operands.First; at < last.Operands.End && labels < len(succs); at++ {
+		if ir.Text(at) != "label" {
+			continue
+		}
+		switch r := e.routes[edgeKey{here.from, succs[labels]}]; r.place {
+		case endOfSource:
+			e.moveTo(last)
+			e.edits(here, r.Edits)
+		case ownBlock:
+			e.replace(llvmir.Range{First: at + 1, End: at + 2}, e.label(stretch{from: here.from, to: succs[labels]}))
+		}
+		labels++
+	}
+	for _, edge := range e.Model.Blocks[here.from].Succs {
+		side := stretch{from: here.from, to: graph.Node(edge.To)}
+		r := e.routes[edgeKey{side.from, side.to}]
+		if r.place != ownBlock {
+			continue
+		}
+		e.copyTo(ir.Tokens[last.End-1].End)
+		e.location = ir.Location(last)
+		if keyword(ir, ir.Terminator(side.from)) == "catchret" {
+			e.enterFunclet(side.to)
+		}
+		e.startBlock(e.label(side))
+		e.edits(&side, r.Edits)
+		e.line("br label ", ir.Label(side.to))
+	}
+}
+
+// arrival returns the block from which an edge reaches its target in the output.
+func (e *Emitter) arrival(from, to graph.Node) (label string, isEdgeBlock bool) {
+	if r := e.routes[edgeKey{from, to}]; r.place == ownBlock {
+		return e.label(stretch{from, to, r.guards}), true
+	}
+	return e.label(stretch{from, llvmir.None, e.guards[from]}), false
+}
+
+// isRepeated reports whether a phi has named an edge block already. Several cases of a switch then share one input.
+func (e *Emitter) isRepeated(from graph.Node, phi int32) bool {
+	repeated := e.listed[from] == phi+1
+	e.listed[from] = phi + 1
+	return repeated
+}
+
+func (e *Emitter) relabelPhi(phi int32) (err error) {
+	ir, in := e.IR, &e.IR.Instrs[phi]
+	e.inputs, err = ir.AppendIncoming(e.inputs[:0], in)
+	for _, input := range e.inputs {
+		if e.guards[input.From] == 0 && e.routes[edgeKey{input.From, in.Block}].place != ownBlock {
+			continue
+		}
+		label, isEdgeBlock := e.arrival(input.From, in.Block)
+		if isEdgeBlock && e.isRepeated(input.From, phi) {
+			const commaAndBracket = 2
+			e.replace(llvmir.Range{First: input.Value.First - commaAndBracket, End: input.Label + 2}, "")
+		} else {
+			e.replace(llvmir.Range{First: input.Label, End: input.Label + 1}, label)
+		}
+	}
+	return err
+}
+
+func (e *Emitter) newPhis(b graph.Node) {
+	for i, param := range e.allocation.Blocks[b].Params {
+		e.stopBefore(&e.IR.Instrs[e.IR.Blocks[b].First])
+		e.line(e.name(param), " = phi i8")
+		separator, preds := " ", e.IR.Graph.Preds(b)
+		for p, from := range preds {
+			label, isEdgeBlock := e.arrival(from, b)
+			if isEdgeBlock && p > 0 && preds[p-1] == from {
+				continue
+			}
+			value := "0" // for an undefined size: a guard must not branch on poison
+			if r := e.routes[edgeKey{from, b}]; r.EdgeEdits != nil && i < len(r.Args) && r.Args[i] != tileir.NoValue {
+				value = e.size(tileir.SizeOf(r.Args[i]))
+			}
+			e.write(separator, "[ ", value, ", ", label, " ]")
+			separator = ", "
+		}
+	}
+}
+
+// forgetTiles makes a debug record say that a tile variable is optimised out.
+func (e *Emitter) forgetTiles(in *llvmir.Instr) {
+	for at := in.Operands.First; at+1 < in.Operands.End; at++ {
+		if e.IR.Text(at) == llvmir.TileType {
+			e.replace(llvmir.Range{First: at, End: at + 2}, "i8 poison")
+		}
+	}
+}

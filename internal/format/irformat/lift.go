@@ -1,0 +1,337 @@
+package irformat
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tilecfg/tilecfg/internal/analysis/graph"
+	"github.com/tilecfg/tilecfg/internal/format/llvmir"
+	"github.com/tilecfg/tilecfg/tileir"
+)
+
+// Facts is what the lift takes on trust about the instructions of a function.
+type Facts interface {
+	Effects(instr int32) tileir.Effects
+	ReturnsTwice() bool
+	Reads(load int32) tileir.MemoryClass
+	Spares(instr int32) tileir.MemoryClasses
+}
+
+type lifter struct {
+	*Function
+	facts Facts
+
+	types       map[int32]string // of the needed integers, by instruction
+	work        []int32
+	inputs      []llvmir.Incoming
+	hasLate     map[int32]bool // the phis with such an input
+	opaque      []opaquePhi    // of the block being lifted
+	late        map[graph.Node][]lateValue
+	expressions map[expression]tileir.Value
+	phis        []phiParam
+}
+
+type phiParam struct{ instr, param int32 }
+
+// opaquePhi is a phi whose inputs the model does not have.
+type opaquePhi struct {
+	instr int32
+	root  tileir.Value
+}
+
+// Lift describes a lowered function. Its unreachable blocks must be empty, and all its values named.
+// config is the name of the memory that it shares with microkernels, or "".
+func (f *Function) Lift(ir *llvmir.Function, facts Facts, border tileir.Border, config string) error {
+	f.Model.Reset(ir.Name)
+	f.Model.Border, f.Model.ReturnsTwice, f.Model.ReadOnlyData, f.Model.Origin = border, facts.ReturnsTwice(), true, origin{f}
+	f.IR, f.config = ir, config
+	f.instrs, f.values, f.formulas = cleared(f.instrs, len(ir.Instrs)), f.values[:0], f.formulas[:0]
+	f.firstOf, f.unnamed, f.lateValues = map[formula]tileir.Position{}, map[operand]tileir.Value{}, map[lateUse]tileir.Value{}
+	l := lifter{
+		Function: f, facts: facts, types: map[int32]string{}, hasLate: map[int32]bool{},
+		late: map[graph.Node][]lateValue{}, expressions: map[expression]tileir.Value{},
+	}
+	if len(ir.Graph.Preds(0)) > 0 {
+		return ir.Errorf(ir.Instrs[0].First, "a branch leads to the entry block; give the function a new one")
+	}
+	if err := l.classify(); err != nil {
+		return err
+	}
+	if err := l.requireIngredients(); err != nil {
+		return err
+	}
+	for b := range graph.Node(len(ir.Blocks)) {
+		if id := f.Model.AddBlock(); !ir.Graph.Reachable(b) {
+			l.add(id, ir.Terminator(b), tileir.Instr{Op: tileir.Branch})
+		}
+	}
+	for _, b := range slices.Backward(ir.Graph.Postorder()) {
+		if err := l.liftBlock(tileir.BlockID(b)); err != nil {
+			return err
+		}
+	}
+	if err := l.liftEdges(); err != nil {
+		return err
+	}
+	f.weigh()
+	return nil
+}
+
+// classify gives each instruction its role, and requires the sizes and conditions.
+func (l *lifter) classify() error {
+	ir := l.IR
+	for i := range ir.Instrs {
+		in, info := &ir.Instrs[i], &l.instrs[i]
+		info.index = llvmir.None
+		callee, _, list := ir.Callee(in)
+		intrinsic, isAMX := llvmir.FindIntrinsic(callee)
+		switch {
+		case isDebug(in, callee):
+			info.role = debug
+		case in.Op == llvmir.Phi && ir.Text(in.Operands.First) == llvmir.TileType:
+			info.role = tilePhi
+		case isAMX && intrinsic.Form == llvmir.Virtual:
+			info.mnemonic, info.role = intrinsic.Mnemonic, replaced
+			op := intrinsic.Mnemonic.Op()
+			if op == tileir.Load || op == tileir.Zero {
+				info.role = movable
+			}
+			args, count := arguments(ir, list)
+			if count != argumentCount(op) {
+				return ir.Errorf(in.Keyword, "%s takes %d arguments, not %d; check the file with opt -passes=verify", callee, argumentCount(op), count)
+			}
+			sizes, _ := op.Arity()
+			for _, size := range args[:sizes] {
+				l.require(operand{sizeType, ir.Source(size)}, in.Block, needRecipe)
+			}
+		case in.Op == llvmir.Branch:
+			l.require(condition(ir, in), in.Block, needPlace)
+		}
+	}
+	return nil
+}
+
+// sizeType is the type in which the intrinsics take rows and bytes.
+const sizeType = "i16"
+
+func argumentCount(op tileir.Op) int {
+	sizes, tiles := op.Arity()
+	switch op {
+	case tileir.Load, tileir.Store:
+		return sizes + tiles + 2
+	case tileir.Row:
+		return sizes + tiles + 1
+	}
+	return sizes + tiles
+}
+
+// condition returns what a conditional branch tests, or nothing.
+func condition(ir *llvmir.Function, in *llvmir.Instr) operand {
+	if first := in.Operands.First; first+1 < in.Operands.End && ir.Text(first) == "i1" && ir.Tokens[first+1].Kind == llvmir.Local {
+		return operand{"i1", ir.Text(first + 1)}
+	}
+	return operand{}
+}
+
+func (l *lifter) readInputs(phi *llvmir.Instr) (err error) {
+	l.inputs, err = l.IR.AppendIncoming(l.inputs[:0], phi)
+	return err
+}
+
+// add appends the model of an instruction to its block.
+func (l *lifter) add(b tileir.BlockID, instr int32, in tileir.Instr, args ...tileir.Value) tileir.Value {
+	block, info := &l.Model.Blocks[b], &l.instrs[instr]
+	in.Handle, info.index = tileir.Handle(instr), int32(len(block.Instrs))
+	if in.Op == tileir.Opaque && info.need == notNeeded {
+		block.Instrs = append(block.Instrs, in)
+		return tileir.NoValue
+	}
+	info.value = l.Model.Add(b, in, args...)
+	return info.value
+}
+
+func (l *lifter) addParam(b tileir.BlockID, instr int32, o operand, kind tileir.ValueKind) tileir.Value {
+	l.phis = append(l.phis, phiParam{instr, int32(len(l.Model.Blocks[b].Params))})
+	l.instrs[instr].value = l.spell(l.Model.AddParam(b, kind), o)
+	return l.instrs[instr].value
+}
+
+func (l *lifter) liftBlock(b tileir.BlockID) error {
+	ir := l.IR
+	instr, err := l.liftTop(b)
+	end := l.exitStart(graph.Node(b))
+	for ; instr < end && err == nil; instr++ {
+		switch info := &l.instrs[instr]; {
+		case info.role == debug:
+		case info.mnemonic != 0:
+			err = l.liftTileInstr(b, instr)
+		default:
+			l.liftOther(b, instr)
+		}
+	}
+	last := &ir.Instrs[end]
+	exit := tileir.Instr{Op: tileir.Branch}
+	var args []tileir.Value
+	switch word := keyword(ir, end); {
+	case last.Op == llvmir.Call, word == "ret", word == "resume", word == "cleanupret" && len(ir.Graph.Succs(last.Block)) == 0:
+		exit.Op = tileir.Return
+	case word == "catchret":
+		exit.Effects = tileir.Call // the runtime ends the catch
+	case last.Op == llvmir.Invoke:
+		exit.Effects, exit.Spares = l.effectsOf(end)
+	case last.Op == llvmir.CatchSwitch:
+		exit.Busy = tileir.FlagsLive | tileir.NoGuard
+	case condition(ir, last) != operand{}:
+		if v := l.integer(condition(ir, last), last.Block); v != tileir.NoValue {
+			args = append(args, v)
+		}
+	}
+	l.add(b, end, exit, args...)
+	return err
+}
+
+// liftTop lifts the phis and the pad of a block, and returns the instruction after them.
+func (l *lifter) liftTop(b tileir.BlockID) (int32, error) {
+	ir := l.IR
+	l.opaque = l.opaque[:0]
+	instr := ir.Blocks[b].First
+	for ; ir.Instrs[instr].Op == llvmir.Phi; instr++ {
+		switch info := &l.instrs[instr]; {
+		case info.role == tilePhi:
+			l.addParam(b, instr, operand{llvmir.TileType, ir.Instrs[instr].Name}, tileir.Tile)
+		case info.need == needPlace || l.hasLate[instr]:
+			l.opaque = append(l.opaque, opaquePhi{instr: instr})
+		case info.need == needRecipe:
+			if err := l.liftIntegerPhi(b, instr); err != nil {
+				return instr, err
+			}
+		}
+	}
+	if ir.Instrs[instr].Op == llvmir.Pad {
+		l.add(b, instr, tileir.Instr{Op: tileir.Marker})
+		instr++
+	}
+	for _, phi := range l.opaque {
+		v := l.spell(l.Model.Add(b, tileir.Instr{Handle: standIn(phi.instr)}), operand{l.types[phi.instr], ir.Instrs[phi.instr].Name})
+		l.instrs[phi.instr].value, l.Model.Values[v].Root = v, phi.root
+	}
+	l.addStandIns(b)
+	return instr, nil
+}
+
+// exitStart returns the last instruction of a block that code may precede: its terminator, or a tail call before its ret.
+func (l *lifter) exitStart(b graph.Node) int32 {
+	ir, last := l.IR, l.IR.Terminator(b)
+	// A microkernel releases nothing, so it has no code after a call.
+	if keyword(ir, last) != "ret" || l.Model.Border == tileir.SharedConfig {
+		return last
+	}
+	call := last - 1
+	for call >= ir.Blocks[b].First && (l.instrs[call].role == debug || ir.Instrs[call].Op == llvmir.Bitcast) {
+		call--
+	}
+	if call < ir.Blocks[b].First || ir.Instrs[call].Op != llvmir.Call {
+		return last
+	}
+	callee, _, _ := ir.Callee(&ir.Instrs[call])
+	result := ir.Text(ir.Instrs[last].Operands.End - 1)
+	site, _ := ir.CallSite(&ir.Instrs[call])
+	switch word := keyword(ir, call); {
+	case word == "musttail", strings.HasPrefix(callee, "llvm.experimental.deoptimize"):
+		return call
+	case word == "tail" && !site.Asm && !strings.HasPrefix(callee, "llvm.") && (result == "void" || result == ir.Instrs[call].Name):
+		return call
+	}
+	return last
+}
+
+func (l *lifter) liftTileInstr(b tileir.BlockID, instr int32) error {
+	ir, in := l.IR, &l.IR.Instrs[instr]
+	lifted := tileir.Instr{Mnemonic: l.instrs[instr].mnemonic}
+	lifted.Op = lifted.Mnemonic.Op()
+	_, _, list := ir.Callee(in)
+	texts, count := arguments(ir, list)
+	sizes, tiles := lifted.Op.Arity()
+	switch lifted.Op {
+	case tileir.Load:
+		lifted.Reads = l.facts.Reads(instr)
+	case tileir.Store:
+		lifted.Spares = l.facts.Spares(instr)
+		texts[sizes] = texts[count-1]
+	}
+	var args [maxArguments]tileir.Value
+	for i, text := range texts[:sizes+tiles] {
+		var ok bool
+		switch {
+		case text.Empty():
+		case i < sizes:
+			args[i] = l.integer(operand{sizeType, ir.Source(text)}, in.Block)
+			ok = args[i] != tileir.NoValue && !l.Model.IsTile(args[i])
+		default:
+			args[i], ok = l.tile(text)
+		}
+		if !ok {
+			return l.undefined(in, text)
+		}
+	}
+	if v := l.add(b, instr, lifted, args[:sizes+tiles]...); v != tileir.NoValue {
+		l.spell(v, operand{llvmir.TileType, in.Name})
+	}
+	return nil
+}
+
+func (l *lifter) undefined(in *llvmir.Instr, value llvmir.Range) error {
+	return l.IR.Errorf(in.Keyword, "%.40q is not defined before this use, or has another type; check the file with opt -passes=verify", l.IR.Source(value))
+}
+
+// tile returns the value of a tile operand.
+func (l *lifter) tile(value llvmir.Range) (tileir.Value, bool) {
+	text := l.IR.Source(value)
+	if instr := definition(l.IR, text); instr != llvmir.None {
+		return l.instrs[instr].value, l.Model.IsTile(l.instrs[instr].value)
+	}
+	return tileir.NoValue, isUndefined(text)
+}
+
+func isUndefined(text string) bool { return text == "undef" || text == "poison" }
+
+func (l *lifter) effectsOf(instr int32) (effects tileir.Effects, spares tileir.MemoryClasses) {
+	if l.config != "" {
+		site, ok := l.IR.CallSite(&l.IR.Instrs[instr])
+		if ok && !site.Args.Empty() && l.IR.Text(site.Args.End-1) == l.config {
+			return tileir.SharedCall, 0
+		}
+	}
+	effects = l.facts.Effects(instr)
+	if effects&tileir.WritesMemory != 0 {
+		spares = l.facts.Spares(instr)
+	}
+	return effects, spares
+}
+
+func (l *lifter) liftOther(b tileir.BlockID, instr int32) {
+	in, info := &l.IR.Instrs[instr], &l.instrs[instr]
+	if info.need == needRecipe {
+		if f, ok := parseFormula(l.IR, in); ok && l.liftFormula(b, instr, f) {
+			return
+		}
+	}
+	var lifted tileir.Instr
+	callee, _, _ := l.IR.Callee(in)
+	intrinsic, isAMX := llvmir.FindIntrinsic(callee)
+	switch {
+	case isAMX:
+		lifted.Op, lifted.Mnemonic = tileir.FixedTile, intrinsic.Mnemonic
+		if intrinsic.Mnemonic.Op() == tileir.FixedConfig {
+			lifted.Op = tileir.FixedConfig
+		}
+	default:
+		lifted.Effects, lifted.Spares = l.effectsOf(instr)
+	}
+	if lifted.Op == tileir.Opaque && lifted.Effects == 0 && info.need == notNeeded {
+		return
+	}
+	if v := l.add(b, instr, lifted); v != tileir.NoValue {
+		l.spell(v, operand{l.types[instr], in.Name})
+	}
+}

@@ -1,0 +1,150 @@
+package irformat
+
+import (
+	"github.com/tilecfg/tilecfg/internal/format/alias"
+	"github.com/tilecfg/tilecfg/internal/format/calls"
+	"github.com/tilecfg/tilecfg/internal/format/llvmir"
+	"github.com/tilecfg/tilecfg/internal/lowering"
+	"github.com/tilecfg/tilecfg/palette"
+	"github.com/tilecfg/tilecfg/tileir"
+)
+
+// Worker takes one unit at a time from its text to its allocated text, and reuses its memory for the next.
+// The zero value is ready to use.
+type Worker struct {
+	module   *Module
+	unit     *Unit
+	ir, out  llvmir.Function
+	lowerer  lowering.Lowerer
+	function Function
+	emitter  Emitter
+}
+
+// facts joins the summaries of calls and the alias analysis.
+type facts struct {
+	*calls.Function
+	*alias.Analysis
+}
+
+// Prepare lowers and lifts a unit. The result is nil if there is nothing to allocate, and valid until the worker's next unit.
+func (w *Worker) Prepare(m *Module, unit *Unit) (*Function, error) {
+	w.module, w.unit = m, unit
+	ir := &w.ir
+	config, err := w.read()
+	if err != nil {
+		return nil, err
+	}
+	if m.reach[unit.symbol] == hasTiles {
+		err = w.lower()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if config == "" && !ir.HasTiles() {
+		return nil, w.passThrough()
+	}
+	for _, pass := range [...]func(*llvmir.Function) (llvmir.Edits, error){emptyUnreachable, factorGotos, openGotoEdges} {
+		edits, err := pass(ir)
+		if err == nil {
+			err = ir.Apply(append(edits, ir.Implicit...))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	border := w.border()
+	lift := func(f *Function, ir *llvmir.Function) error {
+		effects := m.calls.In(ir)
+		return f.Lift(ir, facts{effects, alias.New(effects)}, border, config)
+	}
+	if err := lift(&w.function, ir); err != nil {
+		return nil, err
+	}
+	if edits := w.pinCalls(); len(edits) > 0 {
+		if err := ir.Apply(edits); err != nil {
+			return nil, err
+		}
+		err = lift(&w.function, ir)
+	}
+	return &w.function, err
+}
+
+func (w *Worker) border() tileir.Border {
+	_, isCoroutine := w.ir.Attribute(w.ir.Attributes(), "presplitcoroutine")
+	switch {
+	case w.module.sharing[w.unit.symbol].isMicrokernel && !w.unit.isEntry:
+		return tileir.SharedConfig
+	case isCoroutine && w.module.border == tileir.ReleaseConfig:
+		// It returns at each suspend point, and its frame may be gone by its ret. This border is done before each of those calls.
+		return tileir.RestoreConfig
+	}
+	return w.module.border
+}
+
+// read parses the unit, with its calls corrected. It returns the name of the config memory that it shares, or "".
+func (w *Worker) read() (config string, err error) {
+	m, ir := w.module, &w.ir
+	if err := m.Read(m.Functions[w.unit.symbol], ir); err != nil {
+		return "", err
+	}
+	if w.unit.isEntry {
+		text, config := m.entryOf(ir, w.unit.symbol)
+		return config, m.ReadText(w.unit.Name, text, m.Functions[w.unit.symbol].Start, ir)
+	}
+	edits := m.correctCalls(ir)
+	if s := m.sharing[w.unit.symbol]; s.isMicrokernel || s.isRoot {
+		config = m.shareConfig(ir, w.unit.symbol, &edits)
+	}
+	if len(edits) == 0 {
+		return "", nil
+	}
+	return config, ir.Apply(append(edits, ir.Implicit...))
+}
+
+func (w *Worker) lower() error {
+	lowered, err := w.lowerer.Lower(&w.ir, lowering.Options{Volatile: w.module.options.Volatile, Calls: w.module.calls})
+	if err != nil {
+		return err
+	}
+	return w.ir.Apply(lowered.Edits)
+}
+
+// passThrough finishes a function without tiles. If it calls some that have tiles, it may have false attributes.
+func (w *Worker) passThrough() error {
+	ir := &w.ir
+	var edits llvmir.Edits
+	if w.module.callsAllocated(ir) {
+		edits = dropAttributes(ir, ir.Attributes(), movableAttributes)
+	}
+	if ir.Edited() || len(edits) > 0 {
+		w.unit.output.Text = edits.Apply(ir.File.Text, ir.Extent())
+	}
+	return nil
+}
+
+// Emit writes the unit with an allocation. With keepSpans, Function.Output says where each edit is.
+func (w *Worker) Emit(allocation *tileir.Allocation, keepSpans bool) error {
+	w.emitter.ConstantPrefix, w.emitter.KeepSpans = w.module.prefix, keepSpans
+	output, err := w.emitter.Emit(&w.function, allocation)
+	w.unit.output, w.function.Output = output, output
+	return err
+}
+
+// ReadBack parses the text that Emit wrote, and matches it.
+func (w *Worker) ReadBack() (*tileir.Allocation, error) {
+	m, output := w.module, &w.unit.output
+	if err := m.ReadText(w.unit.Name, output.Text, m.Functions[w.unit.symbol].Start, &w.out); err != nil {
+		return nil, err
+	}
+	constants := make(map[string]*palette.Config, len(output.Constants))
+	for i := range output.Constants {
+		constants[constantName(m.prefix, &output.Constants[i])] = &output.Constants[i]
+	}
+	return w.function.Match(&w.out, func(name string) (palette.Config, bool) {
+		if constants[name] == nil {
+			return palette.Config{}, false
+		}
+		definition, _ := constantDefinition(name, constants[name])
+		return readConstant(definition)
+	})
+}
