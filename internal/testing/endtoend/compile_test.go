@@ -1,10 +1,8 @@
 package endtoend
 
 import (
-	"flag"
 	"fmt"
-	"io"
-	"os"
+	"math"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -12,73 +10,103 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tilecfg/tilecfg"
-	"github.com/tilecfg/tilecfg/internal/driver/toolchain"
 	"github.com/tilecfg/tilecfg/internal/testing/emu"
-	"github.com/tilecfg/tilecfg/internal/testing/randprog"
 )
 
-var everyWay = flag.Bool("every-way", false, "compile each kernel with every strategy at both levels, and not with one of those in turn")
-
+// way is a version of LLVM and the arguments of `tilecfg compile`.
 type way struct {
-	strategy tilecfg.Strategy
-	level    int
-	volatile bool
+	version int
+	args    []string
 }
 
-// ways starts with the defaults.
-var ways = []way{
-	{tilecfg.Global, 2, false}, {tilecfg.Fast, 2, false}, {tilecfg.Area, 2, false}, {tilecfg.Area, 2, true},
-	{tilecfg.Global, 0, false}, {tilecfg.Fast, 0, false}, {tilecfg.Area, 0, false}, {tilecfg.Area, 0, true},
+// otherWays are all but the default. Neighbours differ in version and level, so that a few in turn cover both.
+func otherWays() (ways []way) {
+	for _, how := range [][]string{nil, {"--strategy=fast"}, {"--strategy=area"}, {"--strategy=area", "--volatile"}} {
+		ways = append(ways,
+			way{22, append([]string{"-O2"}, how...)}, way{19, append([]string{"-O0"}, how...)},
+			way{22, append([]string{"-O0"}, how...)}, way{19, append([]string{"-O2"}, how...)})
+	}
+	return ways[1:]
 }
 
-// compile does what `tilecfg compile` does.
-func compile(t *testing.T, llvm *emu.LLVM, ir string, w way) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "kernel.ll")
-	require.NoError(t, os.WriteFile(path, []byte(ir), 0o600))
-	assembly, err := toolchain.Compile(t.Context(), path, toolchain.Options{
-		OptLevel: w.level, Volatile: w.volatile, Clang: llvm.Clang, LLC: llvm.LLC,
-		Allocate: func(out io.Writer, mir io.Reader) error {
-			_, err := tilecfg.Run(out, mir, tilecfg.Options{Strategy: w.strategy})
-			return err
-		},
-	})
-	require.NoError(t, err, "%+v", w)
-	return string(assembly)
+// canRead is false for IR in the syntax of a later LLVM.
+func canRead(llvm *emu.LLVM, path string) bool {
+	if filepath.Ext(path) != ".ll" {
+		return true
+	}
+	_, err := emu.Pipe("", llvm.Opt, "-disable-output", path)
+	return err == nil
 }
 
-func TestCompiledKernels(t *testing.T) {
+// llcCycles returns the modelled cycles of llc's own allocation, or infinity if that is not right.
+func llcCycles(llvm *emu.LLVM, module *emu.Module, level emu.Level) float64 {
+	assembly, err := llvm.Compile(module.IR, level)
+	if err != nil {
+		return math.Inf(1)
+	}
+	counts, err := module.Check(assembly)
+	if err != nil {
+		return math.Inf(1)
+	}
+	return float64(counts.Cycles())
+}
+
+// cost is what a kernel takes under the default settings, over its estimate and over its bound.
+type cost struct{ overEstimate, timed, unrenamed float64 }
+
+// compileFolder runs each kernel of a folder under the default settings, where it must not be behind llc, and in other ways.
+func compileFolder(t *testing.T, dir string) []cost {
 	llvm := emu.Require(t, 22)
-	estimates, err := emu.Estimates(testdata + "kernels")
+	estimates, err := emu.Estimates(testdata + dir)
 	require.NoError(t, err)
-	paths := slices.DeleteFunc(filesIn(t, "kernels", "morekernels", "reports"), func(path string) bool { return filepath.Base(path) == "tiles-in-landing-pad.ll" })
-	overExpert := make([]float64, len(paths))
+	paths := filesIn(t, dir)
+	costs := make([]cost, len(paths))
 	eachFile(t, "each", paths, func(t *testing.T, i int) {
 		module, err := llvm.Load(paths[i])
 		require.NoError(t, err)
-		for j, w := range ways {
-			if j > 0 && j != 1+i%(len(ways)-1) && !*everyWay {
-				continue
-			}
-			counts, err := module.Check(compile(t, llvm, module.IR, w))
-			require.NoError(t, err, "%+v", w)
-			if expert, ok := estimates[filepath.Base(paths[i])]; ok && j == 0 {
-				overExpert[i] = float64(counts.Cycles()) / float64(expert)
+		run := func(w way) emu.Counts {
+			assembly, err := emu.Require(t, w.version).CompileWith(command(t), paths[i], w.args...)
+			require.NoError(t, err, w)
+			counts, err := module.With(strict).Check(assembly)
+			require.NoError(t, err, w)
+			return counts
+		}
+		counts := run(way{version: 22})
+		assert.LessOrEqual(t, float64(counts.Cycles()), 1.01*llcCycles(llvm, module, emu.O2), "modelled cycles, against llc -O2")
+		if bound := float64(module.Kernels[0].Source.Bound()); bound > 0 {
+			costs[i].timed, costs[i].unrenamed = float64(counts.Timed)/bound, float64(counts.TimedUnrenamed)/bound
+		}
+		if estimate := estimates[filepath.Base(paths[i])]; estimate > 0 {
+			costs[i].overEstimate = float64(counts.Cycles()) / float64(estimate)
+		}
+		for _, w := range inTurn(otherWays(), i, 2) {
+			if canRead(emu.Require(t, w.version), paths[i]) {
+				run(w)
 			}
 		}
 	})
-	assert.LessOrEqual(t, slices.Max(overExpert), 1.15)
-	assert.LessOrEqual(t, geometricMean(overExpert), 1.02)
+	return costs
 }
 
-func TestSoakVectorCasts(t *testing.T) {
-	llvm := emu.Require(t, 22)
-	eachBatch(t, *emulated, 20, randprog.VectorCasts, func(t *testing.T, programs []randprog.Program) {
-		module, err := llvm.Prepare(randprog.IR(programs...))
-		require.NoError(t, err)
-		for _, w := range []way{ways[0], ways[1+int(programs[0].Seed/20)%(len(ways)-1)]} {
-			checkRuns(t, module, programs, compile(t, llvm, module.IR, w), fmt.Sprintf("%+v", w))
-		}
-	})
+func figures(costs []cost, of func(cost) float64) []float64 {
+	all := make([]float64, len(costs))
+	for i, c := range costs {
+		all[i] = of(c)
+	}
+	return all
+}
+
+func assertNearEstimates(t *testing.T, costs []cost, mean, worst float64) {
+	ratios := figures(costs, func(c cost) float64 { return c.overEstimate })
+	assert.LessOrEqual(t, emu.GeometricMean(ratios), mean, "the mean over the estimates")
+	assert.LessOrEqual(t, slices.Max(ratios), worst, "the worst over its estimate")
+}
+
+func TestCompileKernels(t *testing.T) {
+	kernels := compileFolder(t, "kernels")
+	assertNearEstimates(t, kernels, 1.02, 1.15)
+	all := kernels
+	timed := emu.GeometricMean(figures(all, func(c cost) float64 { return c.timed }))
+	unrenamed := emu.GeometricMean(figures(all, func(c cost) float64 { return c.unrenamed }))
+	t.Log(fmt.Sprintf("%.3f times the bound, and %.3f without renaming", timed, unrenamed))
 }

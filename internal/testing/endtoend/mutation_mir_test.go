@@ -1,7 +1,6 @@
 package endtoend
 
 import (
-	"flag"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -20,8 +19,6 @@ import (
 	"github.com/tilecfg/tilecfg/internal/testing/randprog"
 	"github.com/tilecfg/tilecfg/mir"
 )
-
-var mutated = flag.Int("mutated", 30, "how many random programs have their allocations mutated")
 
 // mutation changes a function at a line that matches its pattern. It returns nil if it cannot.
 type mutation struct {
@@ -163,7 +160,7 @@ func TestNoMutantMisbehaves(t *testing.T) {
 	llvm := emu.Require(t, 22)
 	counts := tally{rejected: map[string]int{}, harmless: map[string]int{}}
 	t.Run("programs", func(t *testing.T) {
-		eachBatch(t, *mutated, 15, 0, func(t *testing.T, programs []randprog.Program) {
+		eachBatch(t, sampleSize(30, 1000), 15, randprog.All, func(t *testing.T, _ int, programs []randprog.Program) {
 			var survivors []randprog.Program
 			var texts, names []string
 			for _, program := range programs {

@@ -1,7 +1,6 @@
 package endtoend
 
 import (
-	"flag"
 	"fmt"
 	"regexp"
 	"runtime"
@@ -16,27 +15,6 @@ import (
 	"github.com/tilecfg/tilecfg/internal/testing/emu"
 	"github.com/tilecfg/tilecfg/internal/testing/randprog"
 )
-
-var (
-	firstSeed = flag.Uint64("seed", 1, "the first seed of the random programs")
-	checked   = flag.Int("checked", 400, "how many random programs go through the checker")
-	emulated  = flag.Int("emulated", 40, "how many random programs go through llc and the emulator, in each form")
-)
-
-// eachBatch runs a test on count random programs, a batch at a time and in parallel.
-func eachBatch(t *testing.T, count, size int, extra randprog.Features, test func(*testing.T, []randprog.Program)) {
-	for done := 0; done < count; done += size {
-		t.Run(fmt.Sprint("seed=", *firstSeed+uint64(done)), func(t *testing.T) {
-			t.Parallel()
-			programs := make([]randprog.Program, min(size, count-done))
-			for i := range programs {
-				programs[i] = randprog.Random(*firstSeed+uint64(done+i), randprog.All)
-				programs[i].Features |= extra
-			}
-			test(t, programs)
-		})
-	}
-}
 
 func TestEveryStrategyPassesTheChecker(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
@@ -57,8 +35,8 @@ func TestAnyCostsPassTheChecker(t *testing.T) {
 	})
 }
 
-func TestSoakChecker(t *testing.T) {
-	eachBatch(t, *checked, 200, 0, func(t *testing.T, programs []randprog.Program) {
+func TestRandomMIRPassesTheChecker(t *testing.T) {
+	eachBatch(t, sampleSize(400, 100000), 200, randprog.All, func(t *testing.T, _ int, programs []randprog.Program) {
 		for _, program := range programs {
 			input := program.MIR()
 			for _, strategy := range strategies {
@@ -69,26 +47,17 @@ func TestSoakChecker(t *testing.T) {
 	})
 }
 
-func checkRuns(t *testing.T, module *emu.Module, programs []randprog.Program, assembly, how string) {
-	t.Helper()
-	results, err := module.Run(assembly)
-	require.NoError(t, err)
-	require.Len(t, results, len(programs))
-	for i, result := range results {
-		assert.NoError(t, result.Err, "%v, %s", programs[i], how)
-	}
-}
-
-func TestSoakEmulator(t *testing.T) {
+func TestRandomMIROnTheEmulator(t *testing.T) {
 	llvm := emu.Require(t, 22)
-	eachBatch(t, *emulated, 20, 0, func(t *testing.T, programs []randprog.Program) {
+	eachBatch(t, sampleSize(40, 2000), 20, randprog.All, func(t *testing.T, _ int, programs []randprog.Program) {
 		module, err := llvm.Prepare(randprog.IR(programs...))
 		require.NoError(t, err)
 		selected, err := llvm.ToCut(module.IR, emu.O2)
 		require.NoError(t, err)
 		for form, input := range map[string]string{"from llc": selected, "direct": randprog.MIR(programs...)} {
 			for _, strategy := range strategies[:2] {
-				checkRuns(t, module, programs, assemble(t, llvm, input, emu.O2, tilecfg.Options{Strategy: strategy}), form+", "+strategy.String())
+				assembly := assemble(t, llvm, input, emu.O2, tilecfg.Options{Strategy: strategy})
+				checkRuns(t, module.With(strict), programs, assembly, form+", "+strategy.String())
 			}
 		}
 	})
