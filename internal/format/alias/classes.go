@@ -1,8 +1,8 @@
 package alias
 
 // A tile load may be done again at a point that it dominates, if nothing has written its memory since it last ran.
-// What dominates the load cannot have run since then, or the load would have too. So for that purpose, and to
-// move a load out of a loop that does not compute its address, every writer is in the same trip as the load.
+// What dominates the load cannot have run since then, or the load would have too. So for that purpose every
+// writer is in the same trip as the load. The same holds in a loop that reads one address on each of its trips.
 
 import (
 	"github.com/tilecfg/tilecfg/internal/format/calls"

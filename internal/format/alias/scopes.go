@@ -2,12 +2,14 @@ package alias
 
 // Where LLVM inlines a function, each restrict parameter becomes a scope, which a call to noalias.scope.decl enters.
 // Two accesses within one entry do not overlap if, in some domain, one is marked !noalias for all the scopes that
-// the other is in. A scope counts here only if it is entered in one place, which dominates both accesses.
+// the other is in. A scope counts here only if it is entered in one place, which dominates both accesses
+// and is in no loop that they are not in.
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/tilecfg/tilecfg/internal/analysis/graph"
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
 )
 
@@ -115,11 +117,20 @@ func (r *scopeReader) listOf(instr int32, attachment string) int32 {
 		r.indexes[text], r.scopes.lists = index, append(r.scopes.lists, r.parseList(text))
 	}
 	for _, s := range r.scopes.lists[index] {
-		if s.entry >= 0 && !r.ir.Precedes(s.entry, instr) {
+		if s.entry >= 0 && !r.isEnteredFor(s.entry, instr) {
 			return 0
 		}
 	}
 	return index
+}
+
+func (r *scopeReader) isEnteredFor(entry, instr int32) bool {
+	nest, err := r.ir.Graph.Nest()
+	if err != nil || !r.ir.Precedes(entry, instr) {
+		return false
+	}
+	loop, at := nest.LoopOf[r.ir.Instrs[entry].Block], nest.Index[r.ir.Instrs[instr].Block]
+	return loop == graph.None || nest.Loops[loop].First <= at && at < nest.Loops[loop].End
 }
 
 // parseList returns nothing unless it understands every member.
