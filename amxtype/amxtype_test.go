@@ -128,7 +128,7 @@ func TestLLVMsOwnTests(t *testing.T) {
 	}
 }
 
-func TestVolatilePhisSwapThroughSecondSlots(t *testing.T) {
+func TestVolatilePhisSwapAsVectors(t *testing.T) {
 	out := lower(t, module(`%a = LOAD(i16 8, i16 32, ptr %p, i64 64)
 		br label %loop
 		loop:
@@ -137,9 +137,7 @@ func TestVolatilePhisSwapThroughSecondSlots(t *testing.T) {
 		%d = DOT(i16 8, i16 32, i16 32, x86_amx %x, x86_amx %y, x86_amx %a)
 		br i1 %c, label %loop, label %done
 		done:`), true)
-	const twoCopies = "load store load store "
-	assert.Equal(t, strings.Repeat("slot ", 6)+"tileload tilestore "+twoCopies+twoCopies+
-		"tileload tileload tileload dot tilestore "+twoCopies, summary(out)+" ")
+	assert.Equal(t, "slot slot slot slot tileload tilestore load load phi phi store store tileload tileload tileload dot tilestore", summary(out))
 }
 
 func TestDebugInfoDoesNotChangeTheCode(t *testing.T) {

@@ -49,6 +49,21 @@ var shapeCases = []lowering{
 	{"the rows are a signed quarter of K", factor("%k = trunc i32 %x to i16\n%w = sdiv i32 %x, 4\n%rows = trunc i32 %w to i16"), provenFactor, nil},
 	{"an eighth of K is not its quarter", factor("%k = trunc i32 %x to i16\n%rows = lshr i16 %k, 3"),
 		"slot tileload tilezero tilezero dot store tilestore tileload dot tilephi", nil},
+	{"a test of a size proves it on one side only", `%t = LOAD(i16 %m, i16 64, ptr %p, i64 64)
+		%v = VECTOR(%t)
+		%u = TILE(%v)
+		%full = icmp eq i16 %m, 16
+		br i1 %full, label %yes, label %no
+		yes:
+		STORE(i16 16, i16 64, ptr %q, i64 64, x86_amx %u)
+		switch i16 %n, label %no [ i16 8, label %eight ]
+		eight:
+		%rows = shl i16 %n, 1
+		STORE(i16 %rows, i16 64, ptr %q, i64 64, x86_amx %u)
+		ret void
+		no:
+		STORE(i16 16, i16 64, ptr %q, i64 64, x86_amx %u)`,
+		"slot tileload tilestore tilestore tilestore " + coldStore, nil},
 	{"a loop proves its own shape", accumulate("LOAD(i16 %m, i16 64, ptr %p, i64 64)"), "tileload tilephi tileload tileload dot", nil},
 	{"a loop that starts from another shape tests it", accumulate("LOAD(i16 %n, i16 64, ptr %p, i64 64)"),
 		"slot tileload tilephi tileload tileload dot store tilestore tileload dot tilephi", []string{"phi i16 [ %n, %entry ], [ %m, "}},

@@ -27,7 +27,7 @@ func (r *rewriter) rewriteIntrinsic(index int32) {
 		use, from := call.shapes[i], operand.origin
 		var unproven [2]bool
 		for a := range axis(len(use)) {
-			unproven[a] = r.reachable(call.instr) && operand.mayReshape() && !r.isProven(from, needOf(use, i, a))
+			unproven[a] = r.reachable(call.instr) && operand.mayReshape() && !r.isProven(from, needOf(use, i, a), call.instr)
 		}
 		r.because(call.instr, Reshaped)
 		switch isSure := unproven == [2]bool{}; {

@@ -26,8 +26,8 @@ func needOf(use shape, operand int, a axis) need { return need{use[a], a, operan
 func (w *webs) proveShapes() {
 	var open, failed []*claim
 	// demand returns nil where no claim is needed, or none is possible.
-	demand := func(v *value, n need) (c *claim, possible bool) {
-		if w.dims.satisfies(v.holds.shape[n.axis], n) {
+	demand := func(v *value, n need, at int32) (c *claim, possible bool) {
+		if w.satisfiesAt(v.holds.shape[n.axis], n, at) {
 			return nil, true
 		}
 		if c = v.claim(n); c == nil && v.kind == merge && n.size.known() && len(v.claims) < maxClaims {
@@ -39,7 +39,7 @@ func (w *webs) proveShapes() {
 	for use := range w.tileUses {
 		for a := range axis(len(use.shape)) {
 			if use.value.mayReshape() {
-				demand(use.value.origin, needOf(use.shape, use.operand, a))
+				demand(use.value.origin, needOf(use.shape, use.operand, a), use.instr)
 			}
 		}
 	}
@@ -48,7 +48,7 @@ func (w *webs) proveShapes() {
 		for i := 0; i < len(c.of.inputs) && !c.failed; i++ {
 			// A tile that is made for an input gets the shape of the uses.
 			if in := &c.of.inputs[i]; w.reachable(in.at) && in.origin.isTile() {
-				support, possible := demand(in.origin, need{w.sizeAt(c.of, in, c.size), c.axis, c.quarter})
+				support, possible := demand(in.origin, need{w.sizeAt(c.of, in, c.size), c.axis, c.quarter}, in.at)
 				if c.failed = !possible; c.failed {
 					failed = append(failed, c)
 				} else if support != nil {
@@ -75,9 +75,9 @@ func (v *value) claim(n need) *claim {
 	return nil
 }
 
-// isProven reports whether the tile of an origin certainly has a size.
-func (w *webs) isProven(v *value, n need) bool {
-	if w.dims.satisfies(v.holds.shape[n.axis], n) {
+// isProven reports whether the tile of an origin certainly has a size at a place.
+func (w *webs) isProven(v *value, n need, at int32) bool {
+	if w.satisfiesAt(v.holds.shape[n.axis], n, at) {
 		return true
 	}
 	c := v.claim(n)

@@ -80,6 +80,7 @@ type webs struct {
 	inputPool     []input
 	incoming      []llvmir.Incoming
 	shapeInputs   map[int32]map[graph.Node]llvmir.Range // by phi of sizes and predecessor
+	equalities    map[graph.Node]equality
 }
 
 type literal struct {
@@ -92,7 +93,7 @@ func (w *webs) find(fn *function, edgesAreSplit bool) error {
 	*w = webs{
 		function: fn, edgesAreSplit: edgesAreSplit, values: zeroed(w.values, len(fn.Instrs)), tileOperands: zeroed(w.tileOperands, len(fn.calls)),
 		merges: w.merges[:0], incoming: w.incoming, pool: w.pool[:0], statePool: w.statePool[:0], inputPool: w.inputPool[:0],
-		literals: map[literal]*value{}, shapeInputs: map[int32]map[graph.Node]llvmir.Range{},
+		literals: map[literal]*value{}, shapeInputs: map[int32]map[graph.Node]llvmir.Range{}, equalities: map[graph.Node]equality{},
 	}
 	// One pass, since the tokens of a huge function do not stay in the cache. Only these can name what comes later.
 	waits := func(instr int32) bool { return fn.Instrs[instr].Op == llvmir.Phi || !fn.reachable(instr) }
