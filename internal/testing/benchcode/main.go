@@ -1,7 +1,7 @@
 // Command benchcode runs kernels on the emulator, compiled by llc and by tilecfg, and prints Markdown tables
 // of modelled cycles. It exits with 1 if tilecfg fails on a kernel or gets it wrong.
 //
-// Its arguments are kernels and folders of kernels; by default the kernels, morekernels and patterns of testdata.
+// Its arguments are kernels and folders of kernels; by default the kernels, morekernels, patterns and morepatterns of testdata.
 package main
 
 import (
@@ -79,7 +79,7 @@ func run() error {
 	}
 	paths := flag.Args()
 	if len(paths) == 0 {
-		paths = []string{"testdata/kernels", "testdata/morekernels", "testdata/patterns"}
+		paths = []string{"testdata/kernels", "testdata/morekernels", "testdata/patterns", "testdata/morepatterns"}
 	}
 	fmt.Printf("Modelled cycles with LLVM %d, and in brackets configs / tile loads and stores beyond the source's own.\n", *version)
 	fmt.Println("Timed cycles are with / without renaming of tile registers. Means are geometric, and of the kernels that are right.")

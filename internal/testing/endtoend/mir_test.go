@@ -73,9 +73,14 @@ func TestPositionIndependentJumpTables(t *testing.T) {
 	assert.Equal(t, len(module.Kernels[0].Runs), counts.Configs)
 }
 
-func TestHandWrittenMIRCompiles(t *testing.T) {
+// The files are the samples in testdata/mir, and in testdata/soak the random programs that once failed.
+func TestMIRFilesCompile(t *testing.T) {
 	paths, err := filepath.Glob(testdata + "mir/*.mir")
 	require.NoError(t, err)
+	found, err := filepath.Glob(testdata + "soak/*.mir")
+	require.NoError(t, err)
+	require.NotEmpty(t, found)
+	paths = append(paths, found...)
 	eachFile(t, "each", paths, func(t *testing.T, i int) {
 		input, err := os.ReadFile(paths[i])
 		require.NoError(t, err)

@@ -1,7 +1,7 @@
 // Command hardware runs kernels on the CPU's own tile unit. It checks tilecfg's build of each against the reference,
 // times it beside clang's, and measures the table of costs. It exits with 1 if one of tilecfg's builds is wrong.
 //
-// Its arguments are folders of kernels; by default the kernels, morekernels and patterns of testdata.
+// Its arguments are folders of kernels; by default the kernels, morekernels, patterns and morepatterns of testdata.
 package main
 
 import (
@@ -64,7 +64,7 @@ func run(args []string, cpuInfo string, out io.Writer) error {
 	}
 	folders := flags.Args()
 	if len(folders) == 0 {
-		folders = []string{"testdata/kernels", "testdata/morekernels", "testdata/patterns"}
+		folders = []string{"testdata/kernels", "testdata/morekernels", "testdata/patterns", "testdata/morepatterns"}
 	}
 	for _, folder := range folders {
 		err = errors.Join(err, r.printKernels(folder))
