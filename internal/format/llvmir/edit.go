@@ -1,7 +1,6 @@
 package llvmir
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -56,18 +55,11 @@ func (e Edits) Pieces(text string, span Span) iter.Seq[string] {
 // runs yields each span that is kept, with the new text that follows it. What is replaced by
 // nothing takes its line with it, if it was alone there.
 func (e Edits) runs(text string, span Span) iter.Seq2[Span, string] {
-	slices.SortStableFunc(e, func(a, b Edit) int {
-		if a.Start != b.Start {
-			return cmp.Compare(a.Start, b.Start)
-		}
-		if a.End == a.Start || b.End == b.Start {
-			return cmp.Compare(a.End, b.End)
-		}
-		return cmp.Compare(b.End, a.End)
-	})
+	order := e.order()
 	return func(yield func(Span, string) bool) {
 		done, indented := span.Start, false
-		for _, edit := range e {
+		for _, key := range order {
+			edit := &e[uint32(key)]
 			if edit.Start < done {
 				continue
 			}
@@ -88,6 +80,24 @@ func (e Edits) runs(text string, span Span) iter.Seq2[Span, string] {
 		}
 		yield(Span{done, span.End}, "")
 	}
+}
+
+// order returns the indexes of the edits, in the low halves of its elements, in the order in which they apply.
+func (e Edits) order() []uint64 {
+	keys := make([]uint64, len(e))
+	for i, edit := range e {
+		if keys[i] = uint64(edit.Start)<<33 | uint64(i); edit.End > edit.Start {
+			keys[i] |= 1 << 32
+		}
+	}
+	slices.Sort(keys)
+	// Of the replacements that start at one place, the longest wins.
+	for i := len(keys) - 1; i > 0; i-- {
+		if keys[i]>>32 == keys[i-1]>>32 && e[uint32(keys[i])].End > e[uint32(keys[i-1])].End {
+			keys[i], keys[i-1] = keys[i-1], keys[i]
+		}
+	}
+	return keys
 }
 
 func trimIndent(text string) string {

@@ -26,6 +26,7 @@ type Function struct {
 	locals       names
 	nextNumber   int
 	origins      [][]origin // for each round of edits
+	oldTokens    []Token    // only their memory is of use
 }
 
 // Instr is an instruction or a debug record.

@@ -41,8 +41,7 @@ func (x *indexer) advance() {
 	case closerOf[kind] != 0:
 		end, ok := x.skipGroup(x.text, int(x.token.Start))
 		if !ok {
-			x.appendGroup(nil, x.token) // says what is wrong
-			x.token = Token{}
+			x.token = x.fail(x.neverClosed(x.token))
 			return
 		}
 		x.at, x.token.End = end, int32(end)

@@ -3,7 +3,6 @@ package llvmir
 import (
 	"strings"
 
-	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/internal/format/source"
 	"github.com/tilecfg/tilecfg/tileir"
 )
@@ -118,44 +117,4 @@ func (l *lexer) name(start int) Token {
 	}
 	l.at = at
 	return Token{Span: Span{int32(start), int32(at)}, Kind: kind}
-}
-
-// appendAll appends the rest of the tokens.
-func (l *lexer) appendAll(tokens []Token) []Token {
-	const bytesPerToken = 4
-	tokens = scratch.Grow(tokens, (len(l.text)-l.at)/bytesPerToken)
-	for t := l.next(); t.Kind != endOfFile; t = l.next() {
-		tokens = l.appendGroup(tokens, t)
-	}
-	return tokens
-}
-
-func (l *lexer) closesNothing(t Token) *tileir.Error {
-	return l.file.Errorf(int(t.Start), "this %c closes nothing; remove it", t.Kind)
-}
-
-// appendGroup appends first and, if that opens a bracket, everything up to its partner.
-func (l *lexer) appendGroup(tokens []Token, first Token) []Token {
-	const outside = -1
-	open := int32(outside) // while a bracket is open, its Match links to the one around it
-	for t := first; ; t = l.next() {
-		index := int32(len(tokens))
-		switch {
-		case closerOf[t.Kind] != 0:
-			t.Match, open = open, index
-		case isCloser[t.Kind] && open != outside && closerOf[tokens[open].Kind] == t.Kind:
-			t.Match, open = open, tokens[open].Match
-			tokens[t.Match].Match = index
-		case open != outside && (isCloser[t.Kind] || t.Kind == endOfFile):
-			opener := tokens[open]
-			l.fail(l.file.Errorf(int(opener.Start), "this %c is never closed; add the missing %c", opener.Kind, closerOf[opener.Kind]))
-			return tokens
-		case isCloser[t.Kind]:
-			l.fail(l.closesNothing(t))
-			return tokens
-		}
-		if tokens = append(tokens, t); open == outside {
-			return tokens
-		}
-	}
 }

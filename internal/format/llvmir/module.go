@@ -112,11 +112,7 @@ func (m *Module) EachMetadata(yield func(Span) bool) {
 }
 
 func metadataNumber(name string) (number int, ok bool) {
-	if len(name) < 2 || !isNumber(name[1:]) {
-		return 0, false
-	}
-	number, err := strconv.Atoi(name[1:])
-	return number, err == nil
+	return numberOf(strings.TrimPrefix(name, "!"))
 }
 
 // MayHaveTiles is a quick test that is true of every definition that has a tile, and of few others.

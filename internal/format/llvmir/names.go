@@ -27,9 +27,11 @@ func (f *Function) Lookup(name string) (Definition, bool) {
 // names is a hash table of local names. Names that end in neighbouring numbers get neighbouring
 // slots, so that a walk through a huge function stays in the processor's cache, which a map does not.
 type names struct {
-	seed    maphash.Seed
-	slots   []int32 // an index in entries plus 1, or 0; the length is a power of two
-	entries []namedDefinition
+	numbered []int32 // the slots of the names that are small numbers, as most are
+	hashed   int     // how many other names there are
+	seed     maphash.Seed
+	slots    []int32 // an index in entries plus 1, or 0; the length is a power of two
+	entries  []namedDefinition
 }
 
 type namedDefinition struct {
@@ -38,8 +40,9 @@ type namedDefinition struct {
 }
 
 func (n *names) reset(likely int) {
-	n.seed, n.entries = maphash.MakeSeed(), scratch.Grow(n.entries[:0], likely)
-	n.resize(likely)
+	n.seed, n.entries, n.hashed = maphash.MakeSeed(), scratch.Grow(n.entries[:0], likely), 0
+	n.numbered = append(n.numbered[:0], make([]int32, 4*likely)...)
+	n.resize(0)
 }
 
 func (n *names) resize(count int) {
@@ -49,11 +52,27 @@ func (n *names) resize(count int) {
 	}
 }
 
+// numberOf returns the value of a name that is a number.
+func numberOf(name string) (number int, ok bool) {
+	const longest = 18
+	for i := range len(name) {
+		digit := name[i] - '0'
+		if digit > 9 {
+			return 0, false
+		}
+		number = number*10 + int(digit)
+	}
+	return number, name != "" && len(name) <= longest
+}
+
 // runLength is how many names that differ only in their last digit share a cache line.
 const runLength = 16
 
 // slot returns the slot that has name, or the empty one where it belongs.
 func (n *names) slot(name string) *int32 {
+	if number, ok := numberOf(name); ok && number < len(n.numbered) {
+		return &n.numbered[number]
+	}
 	stem, last := name, byte(0)
 	if end := len(name) - 1; end >= 0 && isNumber(name[end:]) {
 		stem, last = name[:end], name[end]
@@ -69,8 +88,10 @@ func (n *names) slot(name string) *int32 {
 
 // add reports whether the name is new.
 func (n *names) add(name string, definition Definition) bool {
-	if 2*len(n.entries) >= len(n.slots) {
-		n.resize(len(n.entries))
+	if number, ok := numberOf(name); !ok || number >= len(n.numbered) {
+		if n.hashed++; 2*n.hashed > len(n.slots) {
+			n.resize(max(n.hashed, len(n.numbered)/4))
+		}
 	}
 	slot := n.slot(name)
 	if *slot != 0 {
@@ -86,6 +107,10 @@ func Unquote(name string) string {
 	if len(name) < 2 || name[0] != '"' {
 		return name
 	}
+	return unescape(name)
+}
+
+func unescape(name string) string {
 	var plain strings.Builder
 	for rest := name[1 : len(name)-1]; rest != ""; {
 		if escaped, ok := strings.CutPrefix(rest, `\`); ok && len(escaped) >= 2 {

@@ -1,5 +1,7 @@
 package llvmir
 
+import "strings"
+
 // Opcode is an instruction, or a class of instructions that need not be told apart.
 type Opcode uint8
 
@@ -31,50 +33,62 @@ const (
 // IsTerminator reports whether the instruction ends its block.
 func (op Opcode) IsTerminator() bool { return op >= Invoke }
 
-func opcodeOf(word string) Opcode {
-	switch word {
-	case "getelementptr", "fneg", "extractelement", "insertelement", "shufflevector", "extractvalue", "insertvalue",
-		"fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp", "ptrtoint", "ptrtoaddr", "inttoptr", "addrspacecast":
-		return Other
-	case "add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or", "xor",
-		"fadd", "fsub", "fmul", "fdiv", "frem", "icmp", "fcmp":
-		return Binary
-	case "trunc", "zext", "sext":
-		return Resize
-	case "bitcast":
-		return Bitcast
-	case "freeze":
-		return Freeze
-	case "phi":
-		return Phi
-	case "select":
-		return Select
-	case "alloca":
-		return Alloca
-	case "load":
-		return Load
-	case "store":
-		return Store
-	case "fence":
-		return Fence
-	case "atomicrmw", "cmpxchg", "va_arg":
-		return Update
-	case "call", "tail", "musttail", "notail":
-		return Call
-	case "landingpad", "catchpad", "cleanuppad":
-		return Pad
-	case "uselistorder":
-		return UseListOrder
-	case "invoke", "callbr":
-		return Invoke
-	case "catchswitch":
-		return CatchSwitch
-	case "br", "switch", "indirectbr", "catchret", "cleanupret":
-		return Branch
-	case "ret", "resume", "unreachable":
-		return Exit
+var keywords = [...]string{
+	Other: "getelementptr fneg extractelement insertelement shufflevector extractvalue insertvalue " +
+		"fptrunc fpext fptoui fptosi uitofp sitofp ptrtoint ptrtoaddr inttoptr addrspacecast",
+	Binary:       "add sub mul udiv sdiv urem srem shl lshr ashr and or xor fadd fsub fmul fdiv frem icmp fcmp",
+	Resize:       "trunc zext sext",
+	Bitcast:      "bitcast",
+	Freeze:       "freeze",
+	Phi:          "phi",
+	Select:       "select",
+	Alloca:       "alloca",
+	Load:         "load",
+	Store:        "store",
+	Fence:        "fence",
+	Update:       "atomicrmw cmpxchg va_arg",
+	Call:         "call tail musttail notail",
+	Pad:          "landingpad catchpad cleanuppad",
+	UseListOrder: "uselistorder",
+	Invoke:       "invoke callbr",
+	CatchSwitch:  "catchswitch",
+	Branch:       "br switch indirectbr catchret cleanupret",
+	Exit:         "ret resume unreachable",
+}
+
+type keyword struct {
+	word string
+	op   Opcode
+}
+
+// keywordTable is a hash table with so much room that most other words, which are far more common, find an empty slot.
+var keywordTable = func() (table [1 << 10]keyword) {
+	for op, words := range keywords {
+		for word := range strings.FieldsSeq(words) {
+			at := hashKeyword(word)
+			for table[at].op != notAnOpcode {
+				at++
+			}
+			table[at] = keyword{word, Opcode(op)}
+		}
 	}
-	return notAnOpcode
+	return table
+}()
+
+// hashKeyword leaves room at the end of the table.
+func hashKeyword(word string) uint {
+	return (uint(word[0])*97 + uint(word[len(word)-1])*13 + uint(len(word))*211) % 1009
+}
+
+func opcodeOf(word string) Opcode {
+	if word == "" {
+		return notAnOpcode
+	}
+	at := hashKeyword(word)
+	for keywordTable[at].op != notAnOpcode && keywordTable[at].word != word {
+		at++
+	}
+	return keywordTable[at].op
 }
 
 // isModifier reports whether word can stand between an opcode and its first operand.

@@ -19,7 +19,7 @@ func (f *Function) Parse() error {
 	end := f.Tokens[f.body].Match
 	open := false // whether the last block still lacks its terminator
 	for at := f.body + 1; at < end; {
-		if f.Text(at) == "uselistorder" {
+		if f.Tokens[at].Kind == Word && f.Text(at) == "uselistorder" {
 			// It only orders LLVM's lists of uses, and a wrong count of them is an error.
 			f.Implicit.Replace(Span{f.Tokens[at].Start, f.Tokens[end-1].End}, "")
 			break
@@ -62,8 +62,7 @@ func (f *Function) parseParams() error {
 }
 
 func (f *Function) define(name string, token int32, definition Definition) error {
-	if isNumber(name) {
-		number, _ := strconv.Atoi(name)
+	if number, ok := numberOf(name); ok {
 		f.nextNumber = number + 1
 	}
 	if !f.locals.add(Unquote(name), definition) {
@@ -99,9 +98,13 @@ func (f *Function) parseInstr(first, limit int32) (next int32, err error) {
 		at++
 	}
 	in.Operands = Range{at, None}
-	for ; at < limit && !f.startsStatement(at); at = f.Skip(at) {
-		if in.Operands.End == None && f.Tokens[at].Kind == ',' && f.Tokens[at+1].Kind == Metadata {
+	for tokens := f.Tokens; at < limit; at++ {
+		if kind := tokens[at].Kind; closerOf[kind] != 0 {
+			at = tokens[at].Match
+		} else if kind == ',' && in.Operands.End == None && tokens[at+1].Kind == Metadata {
 			in.Operands.End = at
+		} else if kind < ' ' && f.startsStatement(at) {
+			break
 		}
 	}
 	if in.Range = (Range{first, at}); in.Operands.End == None {

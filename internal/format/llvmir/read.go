@@ -99,7 +99,11 @@ func (f *Function) relex(edits Edits) error {
 		origins = append(origins, origin{int32(start), kept.Start, kept.End - kept.Start})
 	})
 	f.File, f.origins = &source.File{Name: f.File.Name, Text: text}, append(f.origins, origins)
-	return f.lex(Whole(text))
+	l := lexer{file: f.File, text: text}
+	if f.Tokens, f.oldTokens = l.appendEdited(f.oldTokens[:0], f.Tokens, origins), f.Tokens; l.err != nil {
+		return l.err
+	}
+	return nil
 }
 
 // InputOffset returns the offset in the module's file that a token came from. New code counts as where it was put.
