@@ -2,9 +2,10 @@
 // for it and tiles stay out of memory wherever the program allows.
 //
 // Clang keeps tiles in vectors, with a cast before and after each AMX intrinsic. Lowering removes
-// every such cast: opposite casts cancel, phis and selects of vectors become phis of tiles, vector
-// loads and stores become tile loads and stores, and the rest goes through a stack slot. Constant
-// tiles become calls of tilezero. Functions with nothing to lower come out byte for byte.
+// every such cast: opposite casts cancel where the shapes are equal, phis and selects of vectors become
+// phis of tiles, vector loads and stores become tile loads and stores, and the rest goes through a stack
+// slot. Constant tiles become calls of tilezero. A call that ran no tile intrinsic still runs none.
+// Functions with nothing to lower come out byte for byte.
 package amxtype
 
 import (

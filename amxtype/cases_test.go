@@ -77,6 +77,13 @@ var castCases = []lowering{
 		%v = call <16 x i32> @llvm.x86.cast.tile.to.vector.v16i32(x86_amx %t)
 		store <16 x i32> %v, ptr %q`,
 		"slot tileload tilestore load store", nil},
+	{"a bitcast between vectors passes the tile on", `%t = LOAD(i16 %m, i16 64, ptr %p, i64 64)
+		%v = VECTOR(%t)
+		%bytes = bitcast VEC %v to <1024 x i8>
+		%u = bitcast <1024 x i8> %bytes to x86_amx
+		STORE(i16 %m, i16 64, ptr %q, i64 64, x86_amx %u)
+		%other = bitcast VEC splat (i32 1) to <512 x i16>`,
+		"tileload tilestore", []string{"%other = bitcast"}},
 	{"dead casts go", `%v = load VEC, ptr %p
 		%t = TILE(%v)
 		%w = VECTOR(%t)`, "", nil},

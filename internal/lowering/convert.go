@@ -119,6 +119,9 @@ func (r *rewriter) vectorOf(operand *value, typ irType, at int32) string {
 	if name, ok := r.vectors.find(r.Function, key, at); ok {
 		return name
 	}
+	if !from.isWholeTile() && from.vectorType().bitcastsTo(typ) {
+		return r.vectors.add(key, r.insertValue(at, "bitcast "+from.vectorType().String()+" "+r.ownVector(from)+" to "+typ.String()), at)
+	}
 	return r.vectors.add(key, r.loadVector(at, r.reserve(typ), r.spill(from, operand.layout, at, false)), at)
 }
 

@@ -132,7 +132,7 @@ func (p *program) loop(depth int) {
 }
 
 func (p *program) simple(v, other int) {
-	switch p.IntN(16) {
+	switch p.IntN(17) {
 	case 0, 1:
 		p.setTile(v, "tileloadd64", p.shape(v)+", ptr "+p.address("%in")+", i64 64")
 	case 2:
@@ -141,6 +141,12 @@ func (p *program) simple(v, other int) {
 		p.set(v, p.value("load %s, ptr %s, align 1", vector, p.address([]string{"%in", "%out"}[p.IntN(2)])))
 	case 4:
 		p.set(v, p.get(other))
+	case 15:
+		bytes := p.value("bitcast %s %s to <1024 x i8>", vector, p.get(other))
+		if p.IntN(2) == 0 {
+			bytes = p.value("add <1024 x i8> %s, splat (i8 3)", bytes)
+		}
+		p.set(v, p.value("bitcast <1024 x i8> %s to %s", bytes, vector))
 	case 5:
 		p.set(v, p.value("add %s %s, splat (i32 77)", vector, p.get(other)))
 	case 6:

@@ -22,6 +22,14 @@ var (
 
 func (t irType) isTile() bool { return t.count == 0 }
 
+// bitcastsTo reports whether two types are vectors of numbers that both have the size of a tile.
+func (t irType) bitcastsTo(other irType) bool {
+	isImage := func(t irType) bool {
+		return int(t.count)*elementBits(t.element) == 8*palette.TileBytes && t.element != "ptr"
+	}
+	return isImage(t) && isImage(other)
+}
+
 func (t irType) String() string {
 	if t.isTile() {
 		return llvmir.TileType
