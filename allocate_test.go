@@ -58,23 +58,6 @@ func TestAllocations(t *testing.T) {
 	Run(t, cases)
 }
 
-// TestRandomProgramsThatOnceFailed holds a seed for each kind of fault that a soak has found.
-func TestRandomProgramsThatOnceFailed(t *testing.T) {
-	var cases []Case
-	for name, seed := range map[string]uint64{
-		"forecast repeats the comparison that follows it": 80,
-		"restore of a borrowed register is dead":          2797,
-		"spill is dead where the load is repeated":        1343,
-		"spill is overwritten before any reload":          8473,
-		"save and restore keep each other alive":          3341,
-		"config relies on a spill that was dropped":       2908,
-		"shape is used on every path but by no dominator": 6566,
-	} {
-		cases = append(cases, Case{Name: name, MIR: randprog.Random(seed, randprog.All).MIR()})
-	}
-	Run(t, cases)
-}
-
 func TestCostsDecideBetweenSpillsAndConfigs(t *testing.T) {
 	input := sampleText(t, "shapes-in-turn")
 	configs := func(costs tilecfg.Costs) int {

@@ -2,7 +2,9 @@ package tilecfg
 
 import (
 	"github.com/tilecfg/tilecfg/check"
+	"github.com/tilecfg/tilecfg/internal/analysis/opaque"
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
+	"github.com/tilecfg/tilecfg/internal/format/machine"
 	"github.com/tilecfg/tilecfg/mir"
 )
 
@@ -19,7 +21,7 @@ func Check(before, after []mir.Document, options check.Options) error {
 		var functions [2][]*mir.Function
 		for side, doc := range pairs[i] {
 			if doc != nil {
-				f, err := doc.ParseIn(memory)
+				f, err := parseIn(opaque.Get[machine.Document](doc), memory)
 				if err != nil {
 					return err
 				}

@@ -3,48 +3,37 @@ package tilecfg
 import (
 	"slices"
 
-	"github.com/tilecfg/tilecfg/internal/analysis/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
 	"github.com/tilecfg/tilecfg/internal/analysis/reason"
-	"github.com/tilecfg/tilecfg/mir"
 	"github.com/tilecfg/tilecfg/palette"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 const none = program.None
 
 // describer makes the Report of a plan that has been carried out.
 type describer struct {
-	*plan.Plan
-	report  *Report
-	reasons *reason.Finder
-	placed  map[*plan.Step]mir.Position
-	// unplanned has the calls and releases of the result, by the offset of their call or return in the input.
-	unplanned  map[int]mir.Position
-	liveIn     []plan.RegSet
+	*decision.Plan
+	report     *Report
+	reasons    *reason.Finder
+	code       *tileir.Allocation
+	liveIn     []decision.RegSet
 	shapeNames map[program.Shape]string
 
 	held [palette.Tiles]string // in the node at hand
 	call int32                 // the next instruction of the block at hand that may be a call
 }
 
-func describe(p *plan.Plan, result *mir.Function, placed map[*plan.Step]mir.Position) *Report {
-	d := &describer{
-		Plan: p, report: &Report{Input: p.Func, Steps: make([]Step, 0, len(placed)+1)}, reasons: reason.New(p),
-		placed: placed, unplanned: map[int]mir.Position{}, shapeNames: map[program.Shape]string{},
-	}
-	for b := range mir.BlockID(len(result.Blocks)) {
-		for i, in := range result.Blocks[b].Instrs {
-			if in.Kind == mir.Call || in.Kind == mir.Escape || in.Kind == mir.Release {
-				d.unplanned[in.Offset()] = mir.Position{Block: b, Index: int32(i)}
-			}
-		}
-	}
+func describe(p *decision.Plan, code *tileir.Allocation) *Report {
+	d := &describer{Plan: p, report: &Report{Input: p.Func}, reasons: reason.New(p), code: code, shapeNames: map[program.Shape]string{}}
 	d.liveIn = d.LiveIn()
 	d.addLoops()
 	for b := range int32(len(p.Blocks)) {
-		d.addNode(b)
-		for _, e := range p.Blocks[b].Succs {
-			d.addNode(p.EdgeNode(e))
+		block := &code.Blocks[p.Blocks[b].ID]
+		d.addNode(b, block.Edits)
+		for i, e := range p.Blocks[b].Succs {
+			d.addNode(p.EdgeNode(e), block.Succs[i].Edits)
 		}
 	}
 	for _, loop := range slices.Backward(d.report.Loops) {
@@ -56,9 +45,9 @@ func describe(p *plan.Plan, result *mir.Function, placed map[*plan.Step]mir.Posi
 }
 
 // liveAround returns the registers that are live before each step of a node, and after the last.
-func (d *describer) liveAround(n plan.Node) []plan.RegSet {
+func (d *describer) liveAround(n decision.Node) []decision.RegSet {
 	steps := d.Code[n]
-	live := make([]plan.RegSet, len(steps)+1)
+	live := make([]decision.RegSet, len(steps)+1)
 	live[len(steps)] = d.LiveOut(n, d.liveIn)
 	for i := len(steps) - 1; i >= 0; i-- {
 		live[i] = d.StepBack(&steps[i], live[i+1])
@@ -86,7 +75,7 @@ func (d *describer) loop(index int32) *Loop {
 	return &d.report.Loops[index]
 }
 
-func (d *describer) addNode(n plan.Node) {
+func (d *describer) addNode(n decision.Node, edits []tileir.Edit) {
 	steps, edge := d.Code[n], d.EdgeOf(n)
 	if edge != nil && len(steps) == 0 {
 		return
@@ -98,49 +87,62 @@ func (d *describer) addNode(n plan.Node) {
 			regs = &d.Exit[edge.From]
 		}
 		for r := range regs.Used.All() {
-			d.held[r] = d.valueName(regs.Values[r])
+			d.held[r] = d.ValueName(regs.Values[r])
 		}
 	}
-	live := d.liveAround(n)
-	for i := range steps {
+	live, next := d.liveAround(n), 0
+	for i := range edits {
+		edit := &edits[i]
 		if edge == nil {
-			d.addUnplanned(n, steps[i].At)
+			d.addCalls(n, edit.At)
 		}
-		if after, ok := d.placed[&steps[i]]; ok {
-			d.addStep(n, &steps[i], after, live[i+1])
+		for next < len(steps) && steps[next].Edit < edit.Handle {
+			next++
+		}
+		if next < len(steps) && steps[next].Edit == edit.Handle {
+			d.addStep(n, &steps[next], edit, live[next+1])
+		} else {
+			d.addBorderStep(n, edit)
 		}
 	}
 	if edge == nil {
-		d.addUnplanned(n, int32(len(d.Instrs(n))))
+		d.addCalls(n, int32(len(d.Instrs(n))))
 	}
 }
 
-// addUnplanned adds the calls and releases of a block that come before an instruction.
-func (d *describer) addUnplanned(b, end int32) {
+// addCalls adds the calls of a block that come before an instruction.
+func (d *describer) addCalls(b, end int32) {
 	for ; d.call < end; d.call++ {
-		in := &d.Instrs(b)[d.call]
-		if in.Kind != mir.Return && in.Kind != mir.Call && in.Kind != mir.Escape {
-			continue
+		if in := &d.Instrs(b)[d.call]; in.LosesTiles() && !in.Op.IsFixed() {
+			step := d.newStep(b, &decision.Step{At: d.call}, nil)
+			step.Kind, step.Reason = StepCall, d.Func.Describe(step.Before)
+			d.add(&step)
 		}
-		after, ok := d.unplanned[in.Offset()]
-		if !ok {
-			continue
-		}
-		step := d.newStep(b, &plan.Step{At: d.call}, after)
-		if in.Kind == mir.Return {
-			step.Kind, step.Cycles = StepRelease, d.Costs.Release*step.Frequency
-		} else {
-			step.Kind, step.Reason = StepCall, reason.Call(d.Func, in)
-		}
-		d.add(&step)
 	}
 }
 
-func (d *describer) newStep(n plan.Node, planned *plan.Step, after mir.Position) Step {
+// addBorderStep adds an edit that the function's border calls for, if it is an AMX instruction.
+func (d *describer) addBorderStep(n decision.Node, edit *tileir.Edit) {
+	step, cost := d.newStep(n, &decision.Step{At: edit.At}, edit), 0.0
+	switch edit.Kind {
+	case tileir.Release:
+		step.Kind, step.Mnemonic, cost = StepRelease, tileir.TILERELEASE, d.Costs.Release
+	case tileir.LoadConfig:
+		step.Kind, step.Mnemonic, step.Reason, cost = StepRestore, tileir.LDTILECFG, "puts the caller's config back", d.Costs.Config
+	case tileir.StoreConfig:
+		step.Kind, step.Mnemonic, step.Reason, cost = StepSave, tileir.STTILECFG, "reads the caller's config", d.Costs.StoreConfig
+	default:
+		return
+	}
+	step.Cycles = cost * step.Frequency
+	d.add(&step)
+}
+
+func (d *describer) newStep(n decision.Node, planned *decision.Step, edit *tileir.Edit) Step {
 	block := d.Blocks[d.BlockOf(n)].ID
 	step := Step{
 		Guarded: planned.Cold, Block: block, Edge: none, Loop: d.loop(d.LoopOf(n)),
-		Before: mir.Position{Block: block, Index: planned.At}, After: after, Frequency: d.Freq(n, planned),
+		Before: tileir.Position{Block: block, Index: planned.At}, Edit: edit, Frequency: d.Freq(n, planned),
 	}
 	if edge := d.EdgeOf(n); edge != nil {
 		step.Edge = d.Blocks[edge.To].ID
@@ -148,34 +150,39 @@ func (d *describer) newStep(n plan.Node, planned *plan.Step, after mir.Position)
 	return step
 }
 
-func (d *describer) addStep(n plan.Node, planned *plan.Step, after mir.Position, live plan.RegSet) {
-	step, cost := d.newStep(n, planned, after), d.Cost(planned)
+func (d *describer) addStep(n decision.Node, planned *decision.Step, edit *tileir.Edit, live decision.RegSet) {
+	step, cost := d.newStep(n, planned, edit), d.Cost(planned)
 	cause, words := d.reasons.Of(n, planned)
 	step.Cause, step.Reason = Cause(cause), words
 	switch planned.Kind {
-	case plan.Run:
+	case decision.ClearSlot, decision.CopySlot:
+		return // it is no AMX instruction
+	case decision.Zero:
+		step.Mnemonic = tileir.TILEZERO
+	case decision.Run:
 		op := &d.Ops[planned.Op]
+		step.Mnemonic = d.Func.At(step.Before).Mnemonic
 		for i, r := range planned.Srcs[:op.UseCount] {
 			step.Reads = append(step.Reads, d.tile(r, op.Uses[i], op.Shapes[i]))
 		}
 		cost = [...]float64{program.Load: d.Costs.Load, program.Dot: d.Costs.Dot, program.Read: d.Costs.Store}[op.Kind]
-	case plan.Spill:
-		step.Kind, step.Reads = StepSpill, []Tile{d.tile(planned.Reg, planned.Value, planned.Shape)}
-	case plan.Reload:
-		step.Kind = StepReload
-	case plan.Repeat:
-		if step.Kind = StepRepeat; cause == plan.NoCause {
-			load := &d.Ops[d.Values[planned.Value].Op]
-			step.Kind, step.Before = StepOwn, mir.Position{Block: d.Blocks[load.Block].ID, Index: load.At}
+	case decision.Spill:
+		step.Kind, step.Mnemonic, step.Reads = StepSpill, tileir.TILESTORED, []Tile{d.tile(planned.Reg, planned.Value, planned.Shape)}
+	case decision.Reload:
+		step.Kind, step.Mnemonic = StepReload, tileir.TILELOADD
+	case decision.Repeat:
+		step.Kind, step.Mnemonic = StepRepeat, d.Func.At(edit.Of).Mnemonic
+		if cause == decision.NoCause {
+			step.Kind, step.Before = StepOwn, edit.Of
 		}
-	case plan.Configure:
-		step.Kind, d.held = StepConfig, [palette.Tiles]string{}
-		config := &d.Configs[planned.Op]
+	case decision.Configure:
+		step.Kind, step.Mnemonic, d.held = StepConfig, tileir.LDTILECFG, [palette.Tiles]string{}
+		config := &d.Configs[planned.Config]
 		for r := range config.Writes.All() {
 			step.Writes = append(step.Writes, Tile{Register: int(r), Shape: d.shapeName(config.Shapes[r])})
 		}
 	}
-	if _, writes := d.Effect(planned); writes == plan.Only(planned.Reg) {
+	if _, writes := d.Effect(planned); writes == decision.Only(planned.Reg) {
 		step.Writes = []Tile{d.tile(planned.Reg, planned.Value, planned.Shape)}
 		d.held[planned.Reg] = step.Writes[0].Value
 	}
@@ -198,15 +205,8 @@ func (d *describer) add(step *Step) {
 	d.report.Steps = append(d.report.Steps, *step)
 }
 
-func (d *describer) tile(r plan.Reg, v program.Value, shape program.ShapeID) Tile {
-	return Tile{Register: int(r), Value: d.valueName(v), Shape: d.shapeName(d.Shapes[shape])}
-}
-
-func (d *describer) valueName(v program.Value) string {
-	if d.Values[v].Reg == mir.NoReg {
-		return "zero"
-	}
-	return d.Func.RegName(d.Values[v].Reg)
+func (d *describer) tile(r decision.Reg, v program.Value, shape program.ShapeID) Tile {
+	return Tile{Register: int(r), Value: d.ValueName(v), Shape: d.shapeName(d.Shapes[shape])}
 }
 
 func (d *describer) shapeName(shape program.Shape) string {

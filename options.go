@@ -2,7 +2,6 @@ package tilecfg
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -139,13 +138,12 @@ func (o *Options) costs() Costs {
 	return *o.Costs
 }
 
+// checks reports whether the result is to be proved.
+func (o *Options) checks() bool { return !o.NoCheck && o.StopAfter == TileConfig }
+
 func (o *Options) validate() error {
-	const dearest = 1e9
-	c := o.costs()
-	for _, cost := range [...]float64{c.Config, c.Release, c.Load, c.Store, c.Zero, c.Dot, c.StoreConfig, c.LoadLatency, c.DotLatency, c.ZeroLatency, c.ReuseGap} {
-		if cost < 0 || cost > dearest || math.IsNaN(cost) {
-			return fmt.Errorf("tilecfg: a cost is %v; each must be from 0 to %g", cost, dearest)
-		}
+	if err := o.costs().Validate(); err != nil {
+		return err
 	}
 	if o.FailOn&^allOverhead != 0 {
 		return fmt.Errorf("tilecfg: there is no overhead %#x", uint8(o.FailOn))

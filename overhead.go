@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tilecfg/tilecfg/internal/analysis/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/decision"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // Overhead is a set of things that an allocation may have to add, and that [Options.FailOn] can refuse.
@@ -87,7 +88,7 @@ func (s *Step) overhead() (o Overhead) {
 // pathFrequency is how often the step is reached, if only to be skipped.
 func (s *Step) pathFrequency() float64 {
 	if s.Guarded {
-		return s.Frequency / plan.MissRate
+		return s.Frequency / decision.MissRate
 	}
 	return s.Frequency
 }
@@ -109,7 +110,7 @@ func (r *Result) refusals(failOn Overhead) (errs []error) {
 		}
 		at := &Error{File: worst.Location.File, Line: worst.Location.Line, Column: worst.Location.Column, Function: r.Name}
 		if at.Line == 0 {
-			at = r.Func.Errorf(r.Func.At(worst.After), "")
+			at = r.Model.Errorf(tileir.Position{Block: worst.Before.Block, Index: min(worst.Before.Index, int32(len(r.Model.Blocks[worst.Before.Block].Instrs)-1))}, "")
 		}
 		if at.Cause = fmt.Sprintf("%v: %v", kind, worst); count > 1 {
 			at.Advice = fmt.Sprintf("`tilecfg explain` shows all %d", count)

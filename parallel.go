@@ -2,7 +2,9 @@ package tilecfg
 
 import (
 	"cmp"
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
@@ -24,7 +26,8 @@ func inParallel(n int, do func(i int, memory *scratch.Arena) error) error {
 			if i >= n {
 				return
 			}
-			if errs[i] = do(i, &memory); errs[i] != nil {
+			errs[i] = guarded(func() error { return do(i, &memory) })
+			if errs[i] != nil {
 				failed.Store(true)
 			}
 			memory.Reset()
@@ -37,4 +40,14 @@ func inParallel(n int, do func(i int, memory *scratch.Arena) error) error {
 	work()
 	workers.Wait()
 	return cmp.Or(errs...)
+}
+
+// guarded turns a panic into an error. On a goroutine of ours, a caller could not recover from it.
+func guarded(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = &BugError{Function: "a function", Err: fmt.Errorf("panic: %v\n%s", cause, debug.Stack())}
+		}
+	}()
+	return work()
 }

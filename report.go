@@ -4,9 +4,9 @@ import (
 	"iter"
 	"strconv"
 
-	"github.com/tilecfg/tilecfg/internal/analysis/plan"
-	"github.com/tilecfg/tilecfg/mir"
+	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/palette"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // Report says what an allocation has done, and why.
@@ -15,7 +15,9 @@ import (
 // modelled: the sum of [Costs] over the tile instructions, weighted by their frequency.
 type Report struct {
 	// Input is the function before allocation.
-	Input *mir.Function
+	Input *tileir.Func
+	// InputLines and OutputLines list the function before and after, if it is text.
+	InputLines, OutputLines []string
 	// Steps are the tile instructions and calls of the result, block by block, with each loop in one piece.
 	Steps []Step
 	// Loops has each loop after the one around it.
@@ -39,6 +41,8 @@ func (r *Report) Remarks() iter.Seq[*Step] {
 type Step struct {
 	Kind  StepKind
 	Cause Cause
+	// Mnemonic is the AMX instruction, or 0 for a call.
+	Mnemonic tileir.Mnemonic
 	// Guarded steps are skipped if their config is loaded already, which is assumed 15 times in 16.
 	Guarded bool
 	// Reason is the Cause in words, such as "9 tiles of 16x64 are live, 8 fit". For a call it names the callee.
@@ -50,15 +54,18 @@ type Step struct {
 	Live [palette.Tiles]string
 
 	// Block is the block of Input in which the step runs.
-	Block mir.BlockID
+	Block tileir.BlockID
 	// Edge is the successor of Block on the way to which the step runs, or -1 for a step of the block itself.
-	Edge mir.BlockID
+	Edge tileir.BlockID
 	// Loop is the innermost loop around the step, or nil.
 	Loop *Loop
-	// Before is the instruction of Input that the step stands for or was added at; its Index
-	// may be the end of the block. After is the step's instruction in Result.Func.
-	Before, After mir.Position
-	Location      Location
+	// Before is the instruction of Input that the step stands for or was added at; its Index may be the end of the block.
+	Before tileir.Position
+	// Edit is the step's edit in Result.Allocation, or nil for a call.
+	Edit *tileir.Edit
+	// InputLine and OutputLine index the lines of the Report.
+	InputLine, OutputLine int
+	Location              Location
 
 	Frequency, Cycles float64
 }
@@ -72,14 +79,14 @@ type Tile struct {
 
 // Loop is a loop of the input.
 type Loop struct {
-	Header   mir.BlockID
+	Header   tileir.BlockID
 	Parent   *Loop
 	Depth    int // 1 for an outermost loop
 	Location Location
 	// Frequency is that of the header. Cycles and Overhead are per call, and include the inner loops.
 	Frequency, Cycles, Overhead float64
 
-	latch mir.BlockID
+	latch tileir.BlockID
 }
 
 // Location is a place in the source if there is debug information, and else in the MIR file.
@@ -101,10 +108,12 @@ const (
 	StepRepeat                  // does a load of the program again, in place of a spill and a reload
 	StepRelease                 // tilerelease
 	StepCall                    // loses the tiles and the config
+	StepSave                    // sttilecfg, under Restore or Keep
+	StepRestore                 // ldtilecfg of the config that Restore has saved
 )
 
 func (k StepKind) String() string {
-	return nameOf(k, "own", "config", "spill", "reload", "repeat", "release", "call")
+	return nameOf(k, "own", "config", "spill", "reload", "repeat", "release", "call", "save", "restore")
 }
 
 // Cause says why a config, spill, reload or repeat exists.
@@ -112,19 +121,19 @@ type Cause uint8
 
 // The causes.
 const (
-	NoCause          = Cause(plan.NoCause)     // the step is not a remark
-	CauseFirstUse    = Cause(plan.FirstUse)    // no config is loaded yet
-	CauseCall        = Cause(plan.Call)        // a call takes the tile unit
-	CauseNewShape    = Cause(plan.NewShape)    // a shape is computed after the last config
-	CauseOtherShape  = Cause(plan.OtherShape)  // a register is needed for another shape
-	CauseBlockEnd    = Cause(plan.BlockEnd)    // the fast strategy keeps nothing across blocks
-	CauseKeyArea     = Cause(plan.KeyArea)     // the area strategy keeps nothing across key areas
-	CauseReconfigure = Cause(plan.Reconfigure) // a config wipes a live tile
-	CausePressure    = Cause(plan.Pressure)    // more tiles are live than fit
-	CauseJoin        = Cause(plan.Join)        // paths that meet have a tile in different places
-	CauseStillLive   = Cause(plan.StillLive)   // a copy: a dot product overwrites an accumulator that is needed later
-	CauseSameOperand = Cause(plan.SameOperand) // a copy: one value is two operands of a dot product
-	CauseUndefined   = Cause(plan.Undefined)   // a tile that may be undefined takes the shape of its use
+	NoCause          = Cause(decision.NoCause)     // the step is not a remark
+	CauseFirstUse    = Cause(decision.FirstUse)    // no config is loaded yet
+	CauseCall        = Cause(decision.Call)        // a call takes the tile unit
+	CauseNewShape    = Cause(decision.NewShape)    // a shape is computed after the last config
+	CauseOtherShape  = Cause(decision.OtherShape)  // a register is needed for another shape
+	CauseBlockEnd    = Cause(decision.BlockEnd)    // the fast strategy keeps nothing across blocks
+	CauseKeyArea     = Cause(decision.KeyArea)     // the area strategy keeps nothing across key areas
+	CauseReconfigure = Cause(decision.Reconfigure) // a config wipes a live tile
+	CausePressure    = Cause(decision.Pressure)    // more tiles are live than fit
+	CauseJoin        = Cause(decision.Join)        // paths that meet have a tile in different places
+	CauseStillLive   = Cause(decision.StillLive)   // a copy: a dot product overwrites an accumulator that is needed later
+	CauseSameOperand = Cause(decision.SameOperand) // a copy: one value is two operands of a dot product
+	CauseUndefined   = Cause(decision.Undefined)   // a tile that may be undefined takes the shape of its use
 )
 
 func (c Cause) String() string {

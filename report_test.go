@@ -13,7 +13,6 @@ import (
 
 	"github.com/tilecfg/tilecfg"
 	"github.com/tilecfg/tilecfg/internal/testing/randprog"
-	"github.com/tilecfg/tilecfg/mir"
 )
 
 func sampleText(t testing.TB, name string) string {
@@ -103,7 +102,7 @@ func TestStepsAreLocatedAtTheirInstructions(t *testing.T) {
 		for _, step := range result.Report.Steps {
 			if step.Kind == tilecfg.StepOwn || step.Kind == tilecfg.StepCall {
 				assert.Equal(t, "k.mir", step.Location.File)
-				assert.Equal(t, result.Report.Input.At(step.Before).String(), lines[step.Location.Line-1][step.Location.Column-1:])
+				assert.Equal(t, strings.TrimSpace(result.Report.InputLines[step.InputLine]), lines[step.Location.Line-1][step.Location.Column-1:])
 			}
 		}
 	}
@@ -125,7 +124,7 @@ func requireReportMatchesCode(t *testing.T, result *tilecfg.Result) {
 	counts, steps := map[tilecfg.StepKind]int{}, result.Report.Steps
 	for i, step := range steps {
 		counts[step.Kind]++
-		code := result.Func.At(step.After).String()
+		code := result.Report.OutputLines[step.OutputLine]
 		require.Positive(t, step.Location.Line, code)
 		require.Equal(t, step.Kind != tilecfg.StepOwn && step.Kind != tilecfg.StepRelease, step.Reason != "", code)
 		for _, tile := range step.Reads {
@@ -141,11 +140,9 @@ func requireReportMatchesCode(t *testing.T, result *tilecfg.Result) {
 	stats, instructions := result.Stats, 0
 	require.Equal(t, []int{stats.Configs, stats.Spills, stats.Reloads, stats.Repeats, stats.Releases},
 		[]int{counts[tilecfg.StepConfig], counts[tilecfg.StepSpill], counts[tilecfg.StepReload], counts[tilecfg.StepRepeat], counts[tilecfg.StepRelease]})
-	for _, block := range result.Func.Blocks {
-		for _, in := range block.Instrs {
-			if in.Kind.IsTile() || in.Kind == mir.Release {
-				instructions++
-			}
+	for in := range result.Func.Instrs() {
+		if in.Mnemonic != 0 {
+			instructions++
 		}
 	}
 	require.Equal(t, instructions, len(steps)-counts[tilecfg.StepCall], result.Name)

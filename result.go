@@ -1,18 +1,21 @@
 package tilecfg
 
 import (
-	"github.com/tilecfg/tilecfg/internal/analysis/plan"
-	"github.com/tilecfg/tilecfg/internal/rewrite"
+	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/mir"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // Result is the allocation of one function.
 type Result struct {
 	Name string
-	// Func is the new function. Run keeps it only along with a Report.
-	Func     *mir.Function
-	Stats    Stats
-	Warnings []*Error
+	// Func is the new function, if the input was MIR. Run keeps it only along with a Report.
+	Func *mir.Function
+	// Model is the function as the allocator saw it, and Allocation its registers and edits. Run and RunIR keep them only along with a Report.
+	Model      *tileir.Func
+	Allocation *tileir.Allocation
+	Stats      Stats
+	Warnings   []*Error
 	// Report is nil unless Options.Explain or Options.FailOn is set and the function has virtual tiles.
 	Report *Report
 }
@@ -29,23 +32,34 @@ type Stats struct {
 	Slots    int // stack slots for tiles
 }
 
-func countStats(p *Plan, rewritten rewrite.Result) Stats {
-	var counts [plan.Prepare]int
-	copies := 0
+func countStats(p *decision.Plan, code *tileir.Allocation) Stats {
+	stats := Stats{Slots: code.Slots}
+	for _, edit := range code.All() {
+		switch edit.Kind {
+		case tileir.LoadConfig, tileir.LoadConstantConfig:
+			stats.Configs++
+			if edit.Cold {
+				stats.Guards++
+			}
+		case tileir.Release:
+			stats.Releases++
+		case tileir.Spill:
+			stats.Spills++
+		case tileir.Reload:
+			stats.Reloads++
+		}
+	}
 	for _, steps := range p.Code {
 		for i := range steps {
 			step := &steps[i]
-			if step.Kind == plan.Repeat && step.Why == plan.NoCause {
-				continue // the program's own load, moved to its first use
+			// A Repeat without a cause is the program's own load, moved to its first use.
+			if step.Kind == decision.Repeat && step.Why != decision.NoCause {
+				stats.Repeats++
 			}
-			counts[step.Kind]++
-			if (step.Kind == plan.Reload || step.Kind == plan.Repeat) && Cause(step.Why).IsCopy() {
-				copies++
+			if (step.Kind == decision.Reload || step.Kind == decision.Repeat) && Cause(step.Why).IsCopy() {
+				stats.Copies++
 			}
 		}
 	}
-	return Stats{
-		Configs: counts[plan.Configure], Guards: counts[plan.Guard], Releases: rewritten.Releases,
-		Spills: counts[plan.Spill], Reloads: counts[plan.Reload], Repeats: counts[plan.Repeat], Copies: copies, Slots: rewritten.Slots,
-	}
+	return stats
 }

@@ -9,8 +9,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tilecfg/tilecfg/internal/analysis/opaque"
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/internal/format/locate"
+	"github.com/tilecfg/tilecfg/internal/format/machine"
 	"github.com/tilecfg/tilecfg/mir"
 	"github.com/tilecfg/tilecfg/tileconfig"
 )
@@ -33,7 +35,7 @@ func Run(w io.Writer, r io.Reader, options Options) ([]*Result, error) {
 	results, err := file.change(options.Explain, func(f *mir.Function) (*Result, error) {
 		result, err := Allocate(f, options)
 		if err == nil && result.Report != nil {
-			result.locate(index())
+			result.locate(opaque.Get[machine.Function](f), index())
 		}
 		return result, err
 	})
@@ -69,7 +71,7 @@ func RunTileConfig(w io.Writer, r io.Reader, name string) error {
 // mirFile is a file on its way from a reader to a writer.
 type mirFile struct {
 	name    string
-	docs    []mir.Document
+	docs    []machine.Document
 	changes []change // by document
 }
 
@@ -77,11 +79,11 @@ type mirFile struct {
 // A small function is printed at once, which takes less memory than to keep it. A large one is not copied.
 type change struct {
 	pieces []string
-	f      *mir.Function
+	f      *machine.Function
 }
 
 // printPieces copies the short pieces of a function's text together. The long ones are stretches of the input.
-func printPieces(f *mir.Function) []string {
+func printPieces(f *machine.Function) []string {
 	const long, usual = 384, 256
 	all := slices.AppendSeq(make([]string, 0, usual), f.Pieces())
 	size, count := 0, 1
@@ -110,7 +112,7 @@ func readFile(w io.Writer, r io.Reader, name string) (file mirFile, err error) {
 		return file, errors.New("tilecfg: the reader or the writer is nil")
 	}
 	file.name = cmp.Or(name, "<input>")
-	file.docs, err = mir.Read(file.name, r)
+	file.docs, err = machine.Read(file.name, r)
 	file.changes = make([]change, len(file.docs))
 	return file, err
 }
@@ -127,7 +129,7 @@ func (m *mirFile) change(keepFunctions bool, pass func(*mir.Function) (*Result, 
 		if kept {
 			memory = nil
 		}
-		f, err := m.docs[i].ParseIn(memory)
+		f, err := parseIn(&m.docs[i], memory)
 		if err != nil {
 			return err
 		}
@@ -135,16 +137,27 @@ func (m *mirFile) change(keepFunctions bool, pass func(*mir.Function) (*Result, 
 		if err != nil || result.Func == f {
 			return err
 		}
-		results[i], m.changes[i].f = result, result.Func
+		results[i], m.changes[i].f = result, opaque.Get[machine.Function](result.Func)
 		if !kept {
-			m.changes[i] = change{pieces: printPieces(result.Func)}
+			m.changes[i] = change{pieces: printPieces(m.changes[i].f)}
 		}
 		if !keepFunctions {
-			result.Func = nil
+			result.Func, result.Model, result.Allocation = nil, nil, nil
 		}
 		return nil
 	})
 	return slices.DeleteFunc(results, func(r *Result) bool { return r == nil }), err
+}
+
+// parseIn reads a function that lasts only until the memory, which may be nil, is reset.
+func parseIn(doc *machine.Document, memory *scratch.Arena) (*mir.Function, error) {
+	content, err := doc.ParseIn(memory)
+	if err != nil {
+		return nil, err
+	}
+	f := &mir.Function{Name: content.Name}
+	opaque.Set(f, content)
+	return f, nil
 }
 
 func (m *mirFile) writeTo(w io.Writer) error {

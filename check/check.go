@@ -1,36 +1,42 @@
 // Package check proves that a function with allocated tiles does what its input did.
 //
-// It reads only the two functions, and shares no decision with the passes that
-// it checks. It first matches them instruction by instruction; what is left over
-// must be spill code, config code, or a zero or load done again. Each tile
-// instruction then makes claims, such as "tmm1 holds %7 here", and each claim is
-// followed backwards along every path until an instruction settles it.
+// The prover reads only a tileir function and its edits, and shares no decision with the passes that it checks.
+// For MIR and LLVM IR the edits are read back from the emitted text, so the proof covers the emitter too.
 // docs/correctness.md says what is proved and what is assumed.
 package check
+
+// The prover first lays the function and its edits out as a graph of events (trace.go). It then proves three things:
+//
+//   - Going forwards, that the unit is taken and left as the border demands, and only in calls that use it (lifecycle.go).
+//   - At each write of the config, that ldtilecfg could not fault on it (validity.go).
+//   - Going backwards from each tile instruction, that it finds its operands under their shapes (claims.go).
 
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
-	"github.com/tilecfg/tilecfg/internal/x86"
-	"github.com/tilecfg/tilecfg/mir"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
+	"github.com/tilecfg/tilecfg/internal/analysis/workspace"
+	"github.com/tilecfg/tilecfg/internal/format/printable"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 const none = -1
 
-var errNil = errors.New("check: a function is nil")
+var errNil = errors.New("check: a function or an allocation is nil")
 
 // Options adjusts the check.
 type Options struct {
 	// AllowBadShapes accepts configs with constant shapes that the hardware rejects.
 	AllowBadShapes bool
+	// TileFree names the functions whose calls a MIR allocation may take to leave the tile unit alone.
+	TileFree []string
 }
 
 // Error says where and why an output does not match its input. Any other error is a fault in one of the files.
 type Error struct {
-	At *mir.Error // located in the output
+	At *tileir.Error // located in the output, if that is text and has the instruction
 }
 
 func (e *Error) Error() string { return e.At.Error() }
@@ -38,87 +44,71 @@ func (e *Error) Error() string { return e.At.Error() }
 // Unwrap returns At.
 func (e *Error) Unwrap() error { return e.At }
 
-type checker struct {
+type prover struct {
 	options Options
-	in, out *mir.Function
-	flow    *graph.Graph // of out
-	origins *x86.Origins // of out
+	f       *tileir.Func
+	code    *tileir.Allocation
+	input   *graph.Graph // of the function's blocks
+	memory  *scratch.Arena
 	err     error
 
 	inputValues
-	matching
 	trace
-	scratchCode
 	claims
 }
 
-// Function checks that after is a right allocation of before.
-func Function(before, after *mir.Function, options Options) error {
-	if before == nil || after == nil {
+// Allocation proves that some edits are a right allocation of a function.
+func Allocation(f *tileir.Func, code *tileir.Allocation, options Options) error {
+	if f == nil || code == nil {
 		return errNil
 	}
-	if err := before.Verify(); err != nil {
+	if workspace.Of(f) == nil {
+		own := *f
+		f = &own
+		workspace.Attach(f, &workspace.Workspace{})
+	}
+	if err := f.Verify(); err != nil {
 		return err
 	}
-	if len(before.Blocks) == 0 || len(after.Blocks) == 0 {
-		if len(before.Blocks) != len(after.Blocks) {
-			return &Error{after.FunctionErrorf("one of the two functions has no body")}
-		}
-		return nil
-	}
-	c := &checker{options: options, in: before, out: after, flow: after.Graph(), origins: x86.NewOrigins(after)}
-	for _, phase := range []func(){c.findValues, c.match, c.findPhiShapes, c.checkConfigWrites, c.prove, c.checkKills} {
-		if phase(); c.err != nil {
-			return c.err
+	work := workspace.Of(f)
+	p := &scratch.Make[prover](work.Memory, 1)[0]
+	p.options, p.f, p.code, p.input, p.memory = options, f, code, work.Graph, work.Memory
+	for _, phase := range [...]func(*prover){
+		(*prover).layOut, (*prover).checkIntegers, (*prover).findValues, (*prover).checkConfigWrites, (*prover).prove, (*prover).followLifecycle,
+	} {
+		if phase(p); p.err != nil {
+			return p.err
 		}
 	}
 	return nil
 }
 
-// Files checks each function of after against the function of that name in before.
-func Files(before, after []*mir.Function, options Options) error {
-	if slices.Contains(before, nil) || slices.Contains(after, nil) {
-		return errNil
+// spell names an edit for people, and finds its place. Without an edit, it names the instruction of the input.
+func (p *prover) spell(edit *tileir.Edit, at tileir.Position) (string, tileir.Place) {
+	if edit != nil && p.code.Locate != nil {
+		place := p.code.Locate(edit.Handle)
+		return printable.Quote(place.Source), place
 	}
-	outputs := make(map[string]*mir.Function, len(after))
-	for _, f := range after {
-		outputs[f.Name] = f
+	at.Index = min(at.Index, int32(len(p.f.Blocks[at.Block].Instrs)-1))
+	switch {
+	case edit != nil:
+		return printable.Quote(edit.String()), p.f.Locate(at)
+	case at.Index == tileir.BeforeBlock:
+		return p.f.BlockName(at.Block), p.f.Locate(at)
 	}
-	for _, f := range before {
-		output, ok := outputs[f.Name]
-		if !ok {
-			return &Error{f.FunctionErrorf("the output lacks this function")}
-		}
-		if err := Function(f, output, options); err != nil {
-			return err
-		}
-		delete(outputs, f.Name)
-	}
-	for _, f := range after {
-		if outputs[f.Name] != nil {
-			return &Error{f.FunctionErrorf("the input lacks this function")}
-		}
-	}
-	return nil
+	return p.f.Describe(at), p.f.Locate(at)
 }
 
-// fail keeps the first failure. It is located at an instruction of the output, or at the block if there is none.
-func (c *checker) fail(at mir.Position, format string, args ...any) {
-	if c.err != nil {
-		return
-	}
-	cause := fmt.Sprintf(format, args...)
-	if instrs := c.out.Blocks[at.Block].Instrs; int(at.Index) < len(instrs) {
-		c.err = &Error{c.out.Errorf(&instrs[at.Index], "%s %s", quote(&instrs[at.Index]), cause)}
-	} else {
-		c.err = &Error{c.out.BlockErrorf(at.Block, "the end of bb.%d %s", c.out.Blocks[at.Block].Number, cause)}
+// failAt keeps the first failure. The edit may be nil.
+func (p *prover) failAt(edit *tileir.Edit, at tileir.Position, format string, args ...any) {
+	if p.err == nil {
+		subject, place := p.spell(edit, at)
+		located := place.Errorf("%s %s", subject, fmt.Sprintf(format, args...))
+		located.Function = p.f.Name
+		p.err = &Error{located}
 	}
 }
 
-func quote(in *mir.Instr) string {
-	const longest = 70
-	if text := in.String(); len(text) <= longest {
-		return "`" + text + "`"
-	}
-	return "`" + in.String()[:longest] + "...`"
+func (p *prover) fail(e *event, format string, args ...any) {
+	p.failAt(e.edit, p.sourceOf(e), format, args...)
 }

@@ -27,9 +27,10 @@ func TestRejectsWithTheReason(t *testing.T) {
 		strategy    tilecfg.Strategy
 		old, new    string // the first match of old in the output is replaced
 		wantInError string
+		inInput     bool // the fault is that nothing stands before an instruction of the input
 	}{
 		{name: "no config", file: "straight", old: ` *LDTILECFG` + line, wantInError: "needs the config in the slot to be loaded"},
-		{name: "no release", file: "straight", old: ` *TILERELEASE` + line, wantInError: "needs the tile unit to be released"},
+		{name: "no release", file: "straight", old: ` *TILERELEASE` + line, wantInError: "needs the tile unit to be released", inInput: true},
 		{name: "no dot product", file: "straight", old: `.*= TDP` + line, wantInError: "should"},
 		{name: "one register twice", file: "straight", old: `undef \$tmm\d, undef (\$tmm\d)\n`, new: "undef $1, undef $1\n", wantInError: "three different registers"},
 		{name: "swapped sources", file: "straight", old: `(undef \$tmm\d), (undef \$tmm\d)\n`, new: "$2, $1\n", wantInError: "puts something else there"},
@@ -66,7 +67,7 @@ func TestRejectsWithTheReason(t *testing.T) {
 			var failure *check.Error
 			require.ErrorAs(t, check.Function(before, parse(t, "after", broken), check.Options{}), &failure, broken)
 			assert.Contains(t, failure.Error(), row.wantInError)
-			assert.Equal(t, "after", failure.At.File)
+			assert.Equal(t, row.inInput, failure.At.File == "before")
 		})
 	}
 }

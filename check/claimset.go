@@ -2,7 +2,7 @@ package check
 
 import "github.com/tilecfg/tilecfg/internal/analysis/scratch"
 
-// claimSet remembers from which blocks and events each claim has been followed. Each page
+// claimSet remembers from which nodes and events each claim has been followed. Each page
 // of 64 nodes has a small hash table of its own, which keeps a huge function in the cache.
 type claimSet struct {
 	pages  []page
@@ -52,7 +52,7 @@ func (s *claimSet) grow(p *page) {
 
 func (p *page) find(c *claim) *bucket {
 	const golden = 0x9e3779b97f4a7c15
-	hash := uint64(c.kind) | uint64(c.half)<<4 | uint64(c.place)<<5
+	hash := uint64(c.kind) | uint64(c.half)<<4 | uint64(c.reg)<<5 | uint64(c.slot)<<8
 	for _, part := range [...]uint64{uint64(c.value), uint64(c.shape[0]), uint64(c.shape[1])} {
 		hash = (hash*golden ^ hash>>32) + part
 	}

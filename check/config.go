@@ -1,34 +1,29 @@
 package check
 
-import (
-	"github.com/tilecfg/tilecfg/mir"
-	"github.com/tilecfg/tilecfg/tileconfig"
-)
+import "github.com/tilecfg/tilecfg/tileir"
 
-func (g *goal) offset(half uint8) int32 { return int32(tileconfig.Offset(int(g.place), int(half))) }
-
-// followConfig takes a claim about the config back through its block, and reports whether it is still open at the start.
-func (c *checker) followConfig(g *goal) bool {
-	for index := g.last; c.err == nil; index = c.events[index].lastConfig {
+// followConfig takes a claim about the config back through its node, and reports whether it is still open at the start.
+func (p *prover) followConfig(g *goal) bool {
+	for index := g.last; p.err == nil; index = p.events[index].lastConfig {
 		if index == none {
-			return c.passDefs(g, none)
+			return p.passDefs(g, none)
 		}
-		e := &c.events[index]
-		if !c.passDefs(g, e.at.Index) || !c.passEvent(g, index) {
+		e := &p.events[index]
+		if !p.passDefs(g, e.at.index-1) || !p.passEvent(g, e) {
 			return false
 		}
-		g.at.Index = e.at.Index
-		if e.kind >= loadConfig && !c.seen.add(&g.claim, int32(len(c.blocks))+index) {
+		g.at.index = e.at.index
+		if e.kind >= loadConfig && !p.visit(&g.claim, index) {
 			return false
 		}
 	}
 	return false
 }
 
-// passDefs moves a claim back to an instruction. It cannot speak of a register before that is defined.
-func (c *checker) passDefs(g *goal, to int32) bool {
+// passDefs moves a claim back to just after a point. It cannot speak of an integer before that is defined.
+func (p *prover) passDefs(g *goal, to int32) bool {
 	for half := 0; g.kind == configByte && half < len(g.shape); half++ {
-		if def, _ := c.symbolDef(g.shape[half]); def.Block == g.at.Block && to < def.Index && def.Index < g.at.Index && !c.lose(g, half) {
+		if def, _ := p.symbolDef(g.shape[half]); def.node == g.at.node && to < def.index && def.index < g.at.index && !p.lose(g, half) {
 			return false
 		}
 	}
@@ -36,107 +31,110 @@ func (c *checker) passDefs(g *goal, to int32) bool {
 }
 
 // lose gives up one half of a claim's shape, and reports whether the claim can go on.
-func (c *checker) lose(g *goal, half int) bool {
+func (p *prover) lose(g *goal, half int) bool {
 	switch {
 	case half != int(g.half):
 		g.shape[half] = noSymbol
 	case g.ifLoaded:
 		g.claim = claim{kind: unloaded}
 	default:
-		c.refute(g, "on some path the config is older than that value")
+		p.refute(g, "on some path the config is older than that value")
 		return false
 	}
 	return true
 }
 
 // passEvent reports whether a claim is still open before an event.
-func (c *checker) passEvent(g *goal, index int32) bool {
-	e := &c.events[index]
-	isWrite := e.kind == setByte || e.kind == clearConfig
-	setsPalette := isWrite && e.detail == 0
-	marksUnloaded := setsPalette && e.constant == 0
+func (p *prover) passEvent(g *goal, e *event) bool {
+	loads := e.kind == loadConfig || e.kind == loadConstant
+	rewrites := e.kind == readConfig || e.kind == sharedCall
 	switch g.kind {
 	case configByte:
-		switch offset := g.offset(g.half); {
-		case e.kind == loadConfig:
-			g.ifLoaded = false
-		case g.ifLoaded && isWrite:
-			g.claim = claim{kind: unloaded}
-			return c.passEvent(g, index)
-		case e.kind == setByte && e.detail == offset:
-			if !c.settles(g, c.byteOf(index)) {
-				c.blame(g, e.at, "writes something else there")
-			}
-			return false
-		case e.kind == clearConfig:
-			c.blame(g, e.at, "leaves it empty")
-		}
+		return p.passEventForByte(g, e)
 	case loaded:
-		if e.kind != loadConfig {
-			c.blame(g, e.at, "comes after the last ldtilecfg")
+		if !loads {
+			p.blame(g, e, "comes after the last ldtilecfg")
 		}
 		return false
-	case honest:
-		if e.kind == loadConfig {
+	case marksTruly:
+		if loads || rewrites {
 			return false
 		}
 		g.kind = unloaded
 		fallthrough
 	case unloaded:
-		if setsPalette && !marksUnloaded {
-			c.blame(g, e.at, "sets it to 1")
+		if rewrites || e.kind == setPalette && e.edit.Sizes[0] != tileir.ConstantSize(0) {
+			p.blame(g, e, "sets it to 1")
 		}
-		return !setsPalette
-	case released:
-		if e.kind == loadConfig {
-			c.blame(g, e.at, "configures it")
-		}
-		return e.kind != release && e.kind != ownConfig
-	case untouched:
-		if e.kind == loadConfig || e.kind == release {
-			c.blame(g, e.at, "wipes them")
+		return e.kind != setPalette && e.kind != clearConfig
+	case intact:
+		if e.kind >= loadConfig && e.kind <= release {
+			p.blame(g, e, "wipes them")
 		}
 		return e.kind != ownConfig && e.kind != ownTileOp
 	}
 	return true
 }
 
-// settles reports whether a byte is the one that a claim wants. The claim's shape
-// is valid, since a tile of the input has it, so a clamp that tests no more leaves it alone.
-func (c *checker) settles(g *goal, written fact) bool {
-	for half, tested := range written.tested {
-		if tested != noSymbol && !g.notEmpty && !c.provesEqual(tested, g.shape[half], half) {
-			return false
-		}
-	}
-	return c.provesEqual(written.value, g.shape[g.half], int(g.half))
-}
-
-// crossConfigEdge restates a claim at the start of a block as one at the end of a
-// predecessor, and reports whether it is still open.
-func (c *checker) crossConfigEdge(g *goal, block, pred mir.BlockID) bool {
-	for half := 0; g.kind == configByte && half < len(g.shape); half++ {
-		if earlier := c.before(g.shape[half], half, block, pred); earlier != noSymbol {
-			g.shape[half] = earlier
-		} else if !c.lose(g, half) {
-			return false
-		}
-	}
-	if c.blocks[pred].equalTo != block {
+func (p *prover) passEventForByte(g *goal, e *event) bool {
+	var written fact
+	switch {
+	case e.kind == loadConfig:
+		g.ifLoaded = false
+		return true
+	case g.ifLoaded && e.kind < readConfig:
+		g.claim = claim{kind: unloaded}
+		return p.passEvent(g, e)
+	case e.kind == loadConstant:
+		shape := p.code.Constants[e.edit.Constant].Shapes[g.reg]
+		written.value = makeSymbol(constant, int32([...]int{shape.Rows, shape.Colsb}[g.half]))
+	case e.kind == setEntry && e.edit.Dst == g.reg:
+		written = p.factOf(e.edit.Sizes[g.half])
+	case e.kind == clearConfig:
+		p.blame(g, e, "leaves it empty")
+	case e.kind != readConfig && e.kind != sharedCall:
 		return true
 	}
-	sawPalette, sawOtherHalf := false, false
-	for _, compared := range c.blocks[pred].compared {
-		switch {
-		case compared.offset == 0:
-			sawPalette = compared.with == fact{kind: plain, value: makeSymbol(constant, 1)}
+	if !p.settles(g, written) {
+		p.blame(g, e, "writes something else there")
+	}
+	return false
+}
+
+// settles reports whether a byte is the one that a claim wants. The claim's shape
+// is valid, since a tile of the input has it, so a clamp that tests no more leaves it alone.
+func (p *prover) settles(g *goal, written fact) bool {
+	for half, tested := range written.tested {
+		if tested != noSymbol && !g.notEmpty && !p.provesEqual(tested, g.shape[half], half) {
+			return false
+		}
+	}
+	return p.provesEqual(written.value, g.shape[g.half], int(g.half))
+}
+
+// crossConfigLink restates a claim at the start of a node as one at the start of a link, and reports whether it is still open.
+func (p *prover) crossConfigLink(g *goal, l *link) bool {
+	for half := 0; g.kind == configByte && half < len(g.shape); half++ {
+		if earlier := p.before(g.shape[half], half, l); earlier != noSymbol {
+			g.shape[half] = earlier
+		} else if !p.lose(g, half) {
+			return false
+		}
+	}
+	sawPalette, sawOtherHalf, offsets := false, false, tileir.EntryOffsets(g.reg)
+	for i := 0; i < len(l.expected) && !l.cold; i++ {
+		switch expect := &l.expected[i]; {
+		case expect.Offset == tileir.PaletteOffset && g.kind == unloaded && expect.Sizes[0] == tileir.ConstantSize(0):
+			return false
+		case expect.Offset == tileir.PaletteOffset:
+			sawPalette = p.factOf(expect.Sizes[0]) == fact{value: makeSymbol(constant, 1)}
 		case g.kind != configByte:
-		case compared.offset == g.offset(g.half):
-			if !c.settles(g, compared.with) {
-				c.refute(g, "the guard in bb.%d compares it with something else", c.out.Blocks[pred].Number)
+		case expect.Offset == offsets[g.half]:
+			if !p.settles(g, p.factOf(expect.Sizes[0])) {
+				p.refute(g, "the guard in %s compares it with something else", p.f.BlockName(p.nodes[l.from.node].block))
 			}
 			return false
-		case compared.offset == g.offset(1-g.half):
+		case expect.Offset == offsets[1-g.half]:
 			sawOtherHalf = g.shape[1-g.half] != noSymbol
 		}
 	}
@@ -145,7 +143,7 @@ func (c *checker) crossConfigEdge(g *goal, block, pred mir.BlockID) bool {
 		g.notEmpty, g.shape[1-g.half] = true, noSymbol
 	}
 	if sawPalette && g.kind == loaded {
-		g.kind = honest
+		g.kind = marksTruly
 	}
 	g.ifLoaded = g.ifLoaded || sawPalette && g.kind == configByte
 	return true

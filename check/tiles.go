@@ -2,200 +2,218 @@ package check
 
 import (
 	"slices"
+	"sort"
 
-	"github.com/tilecfg/tilecfg/internal/x86"
-	"github.com/tilecfg/tilecfg/mir"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // claimSources claims that a tile instruction of the input finds its operands.
-func (c *checker) claimSources(index int32) {
-	e := &c.events[index]
-	in := c.input(e)
-	for i, operand := range x86.TileSources(in, c.in.Operands(in)) {
-		v := c.valueOf(operand)
+func (p *prover) claimSources(index int32) {
+	e := &p.events[index]
+	in := p.f.At(p.sourceOf(e))
+	for i, tile := range in.Tiles() {
+		v, r := p.valueOf(tile), e.edit.Srcs[i]
 		// For any other tile, the program promises that the use names the shape that it has.
-		reshaped := c.mayBeUndefined(v)
+		reshaped := p.tiles[v].mayBeUndef
 		if reshaped {
-			c.claimShape(index, e.srcs[i], c.named(in, i))
+			p.claimShape(index, r, p.named(in, i))
 		}
-		c.work = append(c.work, goal{claim{kind: inRegister, place: int32(e.srcs[i]), value: v, reshaped: reshaped}, e.at, e.writers[i], index})
+		p.push(goal{claim{kind: inRegister, reg: r, value: v, reshaped: reshaped}, e.at, e.writers[i], index})
 	}
 }
 
 // claimShape claims that a register is configured with a shape just before an event.
-func (c *checker) claimShape(index int32, r uint8, shape [2]symbol) {
-	e, last := &c.events[index], &c.lastShapes[r]
-	g := goal{claim{kind: configByte, place: int32(r), shape: shape}, e.at, e.lastConfig, index}
-	if last.claim == g.claim && last.last == g.last && last.at.Block == g.at.Block {
+func (p *prover) claimShape(index int32, r tileir.Reg, shape [2]symbol) {
+	e, last := &p.events[index], &p.lastShapes[r]
+	g := goal{claim{kind: configByte, reg: r, shape: shape}, e.at, e.lastConfig, index}
+	if last.claim == g.claim && last.last == g.last && last.at.node == g.at.node {
 		return
 	}
 	*last = g
-	c.work = append(c.work, g)
+	p.push(g)
 	g.half = 1
-	c.work = append(c.work, g, goal{claim{kind: loaded}, e.at, e.lastConfig, index})
+	p.push(g)
+	p.push(goal{claim{kind: loaded}, e.at, e.lastConfig, index})
 }
 
 // passesDef reports whether a claim, on its way back to an event, passes the point where its value is made.
-func (c *checker) passesDef(g *goal, writer int32) bool {
-	if g.value < 0 {
+func (p *prover) passesDef(g *goal, writer int32) bool {
+	if g.value <= 0 || p.isPhi(g.value) {
 		return false
 	}
-	t := &c.tiles[g.value]
-	if t.kind == mir.Phi || t.def.Block != g.at.Block || t.def.Index > g.at.Index || writer != none && c.events[writer].at.Index >= t.def.Index {
+	def := p.defOf(g.value)
+	if def.node != g.at.node || def.index >= g.at.index || writer != none && p.events[writer].at.index >= def.index {
 		return false
 	}
-	c.refute(g, "nothing puts it there after it is defined")
+	p.refute(g, "nothing puts it there after it is defined")
 	return true
 }
 
-// The follow methods take a claim back through its block, and report whether it is still open at the start.
+// The follow methods take a claim back through its node, and report whether it is still open at the start.
 
-func (c *checker) followRegister(g *goal) bool {
-	if c.passesDef(g, g.last) {
+func (p *prover) followRegister(g *goal) bool {
+	if p.passesDef(g, g.last) {
 		return false
 	}
 	if g.last == none {
 		return true
 	}
-	e, v := &c.events[g.last], g.value
+	e, v := &p.events[g.last], g.value
 	switch {
 	case e.kind > dot:
-		c.blame(g, e.at, "wipes it")
+		p.blame(g, e, "wipes it")
 		return false
 	case v == anything:
 		return false
-	case e.kind == dot && c.input(e).Def == v:
+	case e.kind == dot && p.f.At(p.sourceOf(e)).Result == v:
 		return false
 	case e.kind == reload:
-		c.work = append(c.work, goal{claim{kind: inSlot, place: e.detail, value: v}, e.at, g.last, g.last})
-	case e.kind == zero && (v == undefined || c.tiles[v].isZero):
-	case e.kind == load && c.isLoadOf(e, v):
-		c.claimLoad(g.last, v)
+		p.push(goal{claim{kind: inSlot, slot: e.edit.From, value: v}, e.at, g.last, g.last})
+	case e.kind == zero && p.tiles[v].isZero:
+	case e.kind == load && p.isLoadOf(e, v):
+		p.claimLoad(g.last, v)
 	default:
-		c.blame(g, e.at, "puts something else there")
+		p.blame(g, e, "puts something else there")
 		return false
 	}
-	if e.justified = true; !g.reshaped {
-		c.claimShape(g.last, e.reg, c.shapeOf(v))
+	e.justified = true
+	if !g.reshaped {
+		p.claimShape(g.last, e.edit.Dst, p.shapeOf(v))
 	}
 	return false
 }
 
-func (c *checker) isLoadOf(e *event, v mir.Reg) bool {
-	if v < 0 || c.tiles[v].kind != mir.TileLoad {
+func (p *prover) isLoadOf(e *event, v tileir.Value) bool {
+	if v == undefined || p.isPhi(v) || p.definition(v).Op != tileir.Load {
 		return false
 	}
-	want, got := c.definition(v), c.out.At(e.at)
-	return want.RealOpcode() == got.RealOpcode() && sameOperands(want, c.in.Operands(want)[want.Kind.ShapeOperands():], got, c.out.Operands(got))
+	def, of := p.f.Values[v].Def, e.edit.Of
+	if e.edit.Kind == tileir.Run {
+		of = p.sourceOf(e)
+	}
+	return of == def || p.code.SameLoad != nil && p.code.SameLoad(of, def)
 }
 
-func (c *checker) claimLoad(index int32, v mir.Reg) {
-	e := &c.events[index]
-	c.tiles[v].isLoaded = true
-	def, _ := c.in.Def(v)
-	if def.Block == c.blocks[e.at.Block].owner && e.detail <= def.Index && def.Index < e.source {
+func (p *prover) claimLoad(index int32, v tileir.Value) {
+	e, def := &p.events[index], p.f.Values[v].Def
+	p.tiles[v].isLoaded = true
+	if at := p.sourceOf(e); def.Block == at.Block && e.gap <= def.Index && (def.Index < at.Index || def.Index == at.Index && e.edit.Kind == tileir.Run) {
 		return // it stands where the input has it
 	}
 	g := goal{claim{kind: inMemory, value: v}, e.at, index, index}
-	for _, operand := range c.out.Operands(c.out.At(e.at)) {
-		if c.noteRead(operand.Reg()); operand.Kind == mir.Physical {
-			c.refute(&g, "its address has a physical register, which may have changed")
-		}
+	if p.definition(v).Effects&tileir.Once != 0 {
+		p.refute(&g, "that load is volatile, or its address may have changed")
 	}
-	c.work = append(c.work, g)
+	p.push(g)
 }
 
-// lastSpill returns the last event before another that stores to a slot, or none.
-func (c *checker) lastSpill(slot, before int32) int32 {
-	spills := c.spills[slot]
-	if i, _ := slices.BinarySearch(spills, before); i > 0 {
-		return spills[i-1]
+func (p *prover) findSlotWrites() {
+	p.slotWrites = scratch.Make[[]int32](p.memory, p.code.Slots)
+	for i := range int32(len(p.events)) {
+		if e := &p.events[i]; e.kind == spill || e.kind == clearSlot || e.kind == copySlot {
+			p.slotWrites[e.edit.To] = scratch.Append(p.memory, p.slotWrites[e.edit.To], i)
+		}
+	}
+}
+
+// lastSlotWrite returns the last event before another that writes a slot, or none.
+func (p *prover) lastSlotWrite(slot tileir.Slot, before int32) int32 {
+	writes := p.slotWrites[slot]
+	if i, _ := slices.BinarySearch(writes, before); i > 0 {
+		return writes[i-1]
 	}
 	return none
 }
 
-func (c *checker) followSlot(g *goal) bool {
-	writer := c.lastSpill(g.place, g.last)
-	if writer < c.blocks[g.at.Block].firstEvent {
+func (p *prover) followSlot(g *goal) bool {
+	writer := p.lastSlotWrite(g.slot, g.last)
+	if writer < p.nodes[g.at.node].firstEvent {
 		writer = none
 	}
-	if c.passesDef(g, writer) {
+	if p.passesDef(g, writer) {
 		return false
 	}
 	if writer == none {
 		return true
 	}
-	e := &c.events[writer]
+	e := &p.events[writer]
 	e.justified = true
+	next := goal{claim{kind: inRegister, reg: e.edit.Srcs[0], value: g.value}, e.at, e.writers[0], writer}
+	switch {
+	case e.kind == copySlot:
+		next.claim, next.last = claim{kind: inSlot, slot: e.edit.From, value: g.value}, writer
+	case e.kind == clearSlot && !p.tiles[g.value].isZero:
+		p.blame(g, e, "clears it")
+		return false
+	case e.kind == clearSlot:
+		return false
+	}
 	// A reload and a spill may feed each other around a loop.
-	if cl := (claim{kind: inRegister, place: int32(e.srcs[0]), value: g.value}); c.seen.add(&cl, int32(len(c.blocks))+writer) {
-		c.work = append(c.work, goal{cl, e.at, e.writers[0], writer})
+	if p.visit(&next.claim, writer) {
+		p.push(next)
 	}
 	return false
 }
 
-func (c *checker) followMemory(g *goal) bool {
-	from, def := int32(0), c.tiles[g.value].def
-	ends := def.Block == g.at.Block && def.Index <= g.at.Index
-	if ends {
-		from = def.Index
+// lastWrite returns the last instruction before a point that may change what a load reads, or nil.
+func (p *prover) lastWrite(v tileir.Value, before int32) *write {
+	class := p.definition(v).Reads
+	if p.writesTo[class] == nil {
+		p.writesTo[class] = scratch.Reserve[write](p.memory, len(p.writes)+1)
+		for _, w := range p.writes {
+			if w.changes>>class&1 != 0 {
+				p.writesTo[class] = append(p.writesTo[class], w)
+			}
+		}
 	}
-	writes := c.writesIn(g.at.Block)
-	if i, _ := slices.BinarySearch(writes, from); i < len(writes) && writes[i] < g.at.Index {
-		c.blame(g, mir.Position{Block: g.at.Block, Index: writes[i]}, "may write memory")
+	writes := p.writesTo[class]
+	if i := sort.Search(len(writes), func(i int) bool { return writes[i].at.index >= before }); i > 0 {
+		return &writes[i-1]
+	}
+	return nil
+}
+
+func (p *prover) followMemory(g *goal) bool {
+	from, def := p.nodes[g.at.node].start, p.defOf(g.value)
+	ends := def.node == g.at.node && def.index < g.at.index
+	if ends {
+		from = def.index
+	}
+	if w := p.lastWrite(g.value, g.at.index); w != nil && w.at.index >= from {
+		p.blameAt(g, nil, tileir.Position{Block: p.nodes[w.at.node].block, Index: w.source}, "may write memory")
 		return false
 	}
 	return !ends
 }
 
-// writesIn lists the instructions of a block that may write the program's memory. Our slots are no part of that.
-func (c *checker) writesIn(b mir.BlockID) []int32 {
-	if c.writes == nil {
-		c.writes = make([][]int32, len(c.blocks))
-	}
-	if c.writes[b] != nil {
-		return c.writes[b]
-	}
-	writes, instrs := []int32{}, c.out.Blocks[b].Instrs
-	events := c.events[c.blocks[b].firstEvent:c.blocks[b].endEvent]
-	for i := range int32(len(instrs)) {
-		isOurs := false
-		if len(events) > 0 && events[0].at.Index == i {
-			kind := events[0].kind
-			isOurs, events = kind == spill || kind >= clearConfig && kind <= release, events[1:]
-		}
-		if !isOurs && instrs[i].MayWriteMemory() {
-			writes = append(writes, i)
-		}
-	}
-	c.writes[b] = writes
-	return writes
-}
-
 // justifyTheRest deals with the tile instructions that no use needs, since those too could fault.
-func (c *checker) justifyTheRest() {
-	tried := mir.Position{Block: none} // the loads of the input up to here are spoken for
-	for i := int32(0); int(i) < len(c.events) && c.err == nil; i++ {
-		switch e := &c.events[i]; {
+func (p *prover) justifyTheRest() {
+	tried := tileir.Unknown // the loads of the input up to here are spoken for
+	for i := int32(0); int(i) < len(p.events) && p.err == nil; i++ {
+		e := &p.events[i]
+		switch at := p.sourceOf(e); {
 		case e.justified:
 		case e.kind == spill:
-			c.work = append(c.work, goal{claim{kind: inRegister, place: int32(e.srcs[0]), value: anything}, e.at, e.writers[0], i})
+			p.push(goal{claim{kind: inRegister, reg: e.edit.Srcs[0], value: anything}, e.at, e.writers[0], i})
+		case e.kind <= zero && e.edit.Kind == tileir.Run:
+			p.claimShape(i, e.edit.Dst, p.shapeOf(p.f.At(at).Result))
 		case e.kind == load:
-			if owner := c.blocks[e.at.Block].owner; tried.Block != owner || tried.Index < e.detail {
-				tried = mir.Position{Block: owner, Index: e.detail}
+			if tried.Block != at.Block || tried.Index < e.gap {
+				tried = tileir.Position{Block: at.Block, Index: e.gap}
 			}
-			for ; !e.justified && tried.Index < e.source; tried.Index++ {
-				if v := c.in.At(tried).Def; c.isTile(v) && !c.tiles[v].isLoaded && c.isLoadOf(e, v) {
+			for ; !e.justified && tried.Index < at.Index; tried.Index++ {
+				if in := p.f.At(tried); in.Op == tileir.Load && !p.tiles[in.Result].isLoaded && p.isLoadOf(e, in.Result) {
 					e.justified = true
-					c.claimShape(i, e.reg, c.shapeOf(v))
+					p.claimShape(i, e.edit.Dst, p.shapeOf(in.Result))
 				}
 			}
 			fallthrough
 		case e.kind == zero, e.kind == reload:
 			if !e.justified {
-				c.fail(e.at, "makes a tile that nothing reads and that the input does not make here")
+				p.fail(e, "makes a tile that nothing reads and that the input does not make here")
 			}
 		}
-		c.drain()
+		p.drain()
 	}
 }

@@ -1,55 +1,76 @@
 package check
 
+// The trace is the allocated function as a graph of nodes, each a run of events. A block of the input starts a node,
+// a guard adds a cold one and one to go on in, and an edge with edits has its own. Nodes are numbered so that each
+// loop is in one piece and only back edges lead to an earlier node. Points are numbered along with them.
+
 import (
-	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
-	"github.com/tilecfg/tilecfg/mir"
+	"github.com/tilecfg/tilecfg/internal/analysis/graph"
 	"github.com/tilecfg/tilecfg/palette"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
-// eventKind says what an output instruction does to the tile unit or to our slots.
+type nodeID = graph.Node
+
+// point is an instruction or an edit of the trace. A phi's index is none.
+type point struct {
+	node  nodeID
+	index int32
+}
+
+// eventKind says what an instruction or an edit does to the tile unit or to our memory.
 type eventKind uint8
 
 const (
+	// These write a register.
 	load eventKind = iota // from the program's memory
 	zero
 	reload
 	dot
+
 	read // a store of the program, or a move of a row
 	spill
+	clearSlot
+	copySlot
+	touch // the first tile instruction of the input in its block
+	stop  // an instruction that may not return
 	exit
+	markUse    // a write of the byte at UsedOffset
+	saveConfig // sttilecfg to SavedOffset
 
-	// These concern the config. From loadConfig on, they also wipe the registers.
-	clearConfig // zeroes eight bytes
-	setByte
+	// These concern the config.
+	clearConfig
+	setPalette
+	setEntry
+	readConfig // sttilecfg over the config itself
+
+	// These also wipe the registers.
 	loadConfig
+	loadConstant
+	restoreConfig
 	release
 	call
+	sharedCall
 	ownConfig // the input's own ldtilecfg or tilerelease
 	ownTileOp // the input's use of fixed registers
 )
 
-// event is an output instruction that claims can be about.
+// event is an instruction or an edit that claims can be about.
 type event struct {
 	kind      eventKind
 	justified bool // a claim about a value has needed it
-	reg       uint8
-	srcs      [3]uint8
-	constant  uint8 // what a setByte writes, unless that is
-	computed  int32 // at run time: then 1 + its index in facts
+	at        point
+	source    int32 // the index in its node's block of the input instruction that it is, or precedes
+	gap       int32 // the first instruction of the run of loads, zeros and copies before that one
 
-	at     mir.Position
-	source int32 // the index in its block's owner of the input instruction that it is, or precedes
-
-	// The last events before it in its block that concern its sources and the config.
+	// The last events before it in its node that concern its sources and the config.
 	writers    [3]int32
 	lastConfig int32
 
-	// detail is the N of a spill's or reload's %stack.N, the offset that a config
-	// event writes, or the first input instruction that a load may stand for.
-	detail int32
+	edit *tileir.Edit // nil for an instruction of the input
 }
 
-// lastEvents are indexes of events, or none at the start of a block.
+// lastEvents are indexes of events, or none at the start of a node.
 type lastEvents struct {
 	writers [palette.Tiles]int32
 	config  int32
@@ -57,160 +78,64 @@ type lastEvents struct {
 
 var noEvents = lastEvents{[palette.Tiles]int32{none, none, none, none, none, none, none, none}, none}
 
-// trace is the events of the output, each block's together.
+type node struct {
+	block                tileir.BlockID // that it is part of, or that its edge leaves
+	start                int32          // its first point
+	firstEvent, endEvent int32
+	firstIn, endIn       int32 // in incoming
+}
+
+// link leads from a point of one node to the start of another.
+type link struct {
+	from     point
+	to       nodeID
+	endEvent int32
+	last     lastEvents
+	// edge is the edge of the input that the link completes, or nil. The phis of its target take Args and newArgs.
+	edge    *tileir.Edge
+	newArgs []tileir.Value
+	// expected are the comparisons of the guard that the link leaves. They were all met unless it leads to the cold node.
+	expected []tileir.Edit
+	cold     bool
+}
+
+// write is an instruction that may change the program's memory.
+type write struct {
+	at      point
+	source  int32
+	changes tileir.MemoryClasses
+}
+
 type trace struct {
-	events []event
-	last   lastEvents
+	nodes    []node
+	links    []link
+	incoming []*link // by target
+	flow     *graph.Graph
+	events   []event
+	writes   []write
 
-	slotSizes  map[int32]int32   // the stack objects that the output has added
-	spills     map[int32][]int32 // by slot
-	configSlot int32
+	heads      []nodeID // by block
+	firstInstr []int32  // by block: an index into points
+	points     []point  // of the input's instructions
+	integers   []integer
+	reads      []integerRead
+
+	// Where the layout has got to.
+	here point
+	next tileir.Position
+	gap  int32
+	last lastEvents
 }
 
-func (c *checker) startTrace() {
-	count := 0
-	for b := range c.out.Blocks {
-		for i := range c.out.Blocks[b].Instrs {
-			if in := &c.out.Blocks[b].Instrs[i]; in.Kind.IsTile() || in.Def == mir.NoReg && in.Kind != mir.Branch && in.Kind != mir.Jump {
-				count++
-			}
-		}
-	}
-	c.events, c.slotSizes, c.spills, c.configSlot = scratch.Reserve[event](c.in.Scratch, count), map[int32]int32{}, map[int32][]int32{}, none
-	for _, object := range c.out.StackObjects() {
-		c.slotSizes[object.ID] = object.Size
-	}
-	for _, object := range c.in.StackObjects() {
-		delete(c.slotSizes, object.ID)
-	}
+func (p *prover) sourceOf(e *event) tileir.Position {
+	return tileir.Position{Block: p.nodes[e.at.node].block, Index: e.source}
 }
 
-func (c *checker) record(e event) {
-	index := int32(len(c.events))
-	e.at, e.source, e.lastConfig = c.at, c.next.Index, c.last.config
-	for i, r := range e.srcs {
-		e.writers[i] = c.last.writers[r]
-	}
-	c.events = append(c.events, e)
-	switch {
-	case e.kind <= dot:
-		c.last.writers[e.reg] = index
-	case e.kind >= loadConfig:
-		for r := range c.last.writers {
-			c.last.writers[r] = index
-		}
-	}
-	if e.kind >= clearConfig {
-		c.last.config = index
-	}
-}
+func (p *prover) linksInto(n nodeID) []*link { return p.incoming[p.nodes[n].firstIn:p.nodes[n].endIn] }
 
-// input returns the instruction of the input that an event is.
-func (c *checker) input(e *event) *mir.Instr {
-	return c.in.At(mir.Position{Block: c.blocks[e.at.Block].owner, Index: e.source})
-}
-
-// readTiles fills in the tile registers of a real tile instruction.
-func (c *checker) readTiles(got *mir.Instr, e *event) {
-	first, count := got.Kind.TileOperands()
-	for i, operand := range c.out.Operands(got)[first : first+count] {
-		if e.srcs[i] = uint8(operand.Value); operand.Kind != mir.PhysTile {
-			e.srcs[i] = 0
-			c.fail(c.at, "reads %s, which is not a tile register", got.Text(operand))
-		}
+func (p *prover) pointOf(at tileir.Position) point {
+	if at.Index == tileir.BeforeBlock {
+		return point{p.heads[at.Block], none}
 	}
-	if result, ok := got.DefinedTile(); ok == got.Kind.DefinesTile() {
-		e.reg = uint8(result)
-	} else {
-		c.fail(c.at, "has the wrong kind of result")
-	}
-}
-
-// matchTileOp takes the real form of a dot product, a store or a row move.
-func (c *checker) matchTileOp(want, got *mir.Instr) bool {
-	if got.IsPseudo() || got.RealOpcode() != want.RealOpcode() {
-		return false
-	}
-	wanted, operands := c.in.Operands(want)[want.Kind.ShapeOperands():], c.out.Operands(got)
-	first, count := want.Kind.TileOperands()
-	if !sameOperands(want, wanted[:first], got, operands[:first]) || !sameOperands(want, wanted[first+count:], got, operands[first+count:]) ||
-		want.Kind == mir.TileRow && (want.Def == mir.NoReg || c.out.Counterpart(c.in, want.Def) != got.Def) {
-		return false
-	}
-	e := event{kind: read}
-	if c.readTiles(got, &e); want.Kind == mir.TileDot {
-		e.kind, c.tiles[want.Def].def = dot, c.at
-		if e.reg != e.srcs[0] || e.srcs[0] == e.srcs[1] || e.srcs[0] == e.srcs[2] || e.srcs[1] == e.srcs[2] {
-			c.fail(c.at, "needs three different registers, with the result in the first")
-		}
-	}
-	c.record(e)
-	return true
-}
-
-// ourSlot returns the added stack object that an address lies in.
-func (c *checker) ourSlot(address []mir.Operand) (id int32, ok bool) {
-	if len(address) < mir.AddressOperands || address[0].Kind != mir.StackRef {
-		return 0, false
-	}
-	_, ok = c.slotSizes[address[0].Value]
-	return address[0].Value, ok
-}
-
-// matchNewTileOp takes a tile instruction that the output need not have at this point.
-func (c *checker) matchNewTileOp(got *mir.Instr) bool {
-	var e event
-	operands := c.out.Operands(got)
-	slot, isSlot := c.ourSlot(operands)
-	switch {
-	case got.IsPseudo():
-		c.fail(c.at, "is still a pseudo")
-		return true
-	case got.Kind == mir.Release:
-		e.kind = release
-	case got.Kind == mir.LoadConfig && c.configOffset(operands) == 0:
-		e.kind = loadConfig
-	case got.Kind == mir.TileZero:
-		e.kind = zero
-	case got.Kind == mir.TileLoad && !isSlot:
-		e.kind, e.detail = load, c.gap
-	case got.Kind == mir.TileLoad:
-		e.kind, e.detail = reload, slot
-	case got.Kind == mir.TileStore && isSlot:
-		e.kind, e.detail = spill, slot
-		c.spills[slot] = append(c.spills[slot], int32(len(c.events)))
-	default:
-		return false
-	}
-	if e.kind == reload || e.kind == spill {
-		if c.slotSizes[slot] < palette.TileBytes || !operands[1].Is(mir.Immediate, 1) || !c.isStride(operands[2]) ||
-			!operands[3].Is(mir.Immediate, 0) || operands[4].Kind != mir.NoRegister {
-			c.fail(c.at, "should address a whole slot of %d bytes with a stride of %d", palette.TileBytes, palette.MaxColsb)
-		}
-	}
-	c.readTiles(got, &e)
-	c.record(e)
-	return true
-}
-
-func (c *checker) isStride(operand mir.Operand) bool {
-	if !c.isAvailable(operand, c.at) {
-		return false
-	}
-	def, _ := c.out.Def(operand.Reg())
-	in := c.out.At(def)
-	c.operands = c.out.ReadOperands(c.operands[:0], in)
-	return in.Opcode() == "MOV32ri64" && len(c.operands) == 1 && c.operands[0].Is(mir.Immediate, palette.MaxColsb)
-}
-
-// configOffset returns the byte of the config that an address names, or none.
-func (c *checker) configOffset(address []mir.Operand) int32 {
-	slot, ok := c.ourSlot(address)
-	if !ok || c.slotSizes[slot] != palette.ConfigSize || c.configSlot != none && c.configSlot != slot ||
-		address[2].Kind != mir.NoRegister || address[3].Kind != mir.Immediate || address[4].Kind != mir.NoRegister ||
-		uint32(address[3].Value) >= palette.ConfigSize {
-		return none
-	}
-	c.configSlot = slot
-	return address[3].Value
+	return p.points[p.firstInstr[at.Block]+at.Index]
 }

@@ -1,172 +1,162 @@
 package check
 
+// ldtilecfg never faults, because the config memory is cleared before anything else, and from then on each entry is
+// written whole: empty, clamped, or with a shape that is valid. A run-time shape is valid at a point if the input has
+// used it on every path to there, or uses it further on in the block before anything that may not return.
+
 import (
 	"cmp"
 	"slices"
 	"sort"
 
-	"github.com/tilecfg/tilecfg/mir"
+	"github.com/tilecfg/tilecfg/internal/analysis/graph"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/palette"
-	"github.com/tilecfg/tilecfg/tileconfig"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
-// entryHalf returns the tile and the half of its entry that a byte of the config is.
-func entryHalf(offset int32) (tile, half int, ok bool) {
-	for tile = range palette.Tiles {
-		for half = range limits {
-			if tileconfig.Offset(tile, half) == int(offset) {
-				return tile, half, true
+// entryHalf returns the register and the half of its entry that a byte of the config is.
+func entryHalf(offset tileir.ConfigOffset) (r tileir.Reg, half int, ok bool) {
+	for r = range palette.Tiles {
+		for half, entry := range tileir.EntryOffsets(r) {
+			if entry == offset {
+				return r, half, true
 			}
 		}
 	}
 	return 0, 0, false
 }
 
-// checkConfigWrites proves that ldtilecfg never faults. The slot is cleared before
-// anything else, and from then on each entry is written whole, empty or valid.
-func (c *checker) checkConfigWrites() {
-	const allCleared = 1<<(palette.ConfigSize/8) - 1
-	cleared, v := 0, validity{checker: c}
-	for i := int32(0); int(i) < len(c.events) && c.err == nil; i++ {
-		e := &c.events[i]
-		switch {
-		case e.kind == clearConfig && e.at.Block == 0 && cleared != allCleared:
-			cleared |= 1 << (e.detail / 8)
-		case e.kind != setByte && e.kind != loadConfig && e.kind != clearConfig:
-		case cleared != allCleared || e.kind == clearConfig:
-			c.fail(e.at, "needs the config to be cleared, once and for all, in the entry block")
-		case e.kind == loadConfig:
-			if !c.setsPalette(e.lastConfig) {
-				c.fail(e.at, "does not follow a store of palette 1")
+func (p *prover) checkConfigWrites() {
+	p.seen = claimSet{pages: scratch.Make[page](p.memory, (len(p.nodes)+len(p.events))/64+1), memory: p.memory}
+	cleared, v := p.f.Border == tileir.SharedConfig, validity{prover: p}
+	for i := 0; i < len(p.events) && p.err == nil; i++ {
+		switch e := &p.events[i]; {
+		case e.kind == clearConfig && e.at.node == 0 && !cleared:
+			cleared = true
+		case e.kind == clearConfig, !cleared && (e.kind == setEntry || e.kind == loadConfig || e.kind == sharedCall):
+			p.fail(e, "needs the config to be cleared, once and for all, in the entry block")
+		case e.kind == sharedCall && !p.hasRoom(tileir.UsedOffset, 1):
+			p.fail(e, "needs more config memory")
+		case e.kind == loadConstant:
+			if config := p.code.Constants[e.edit.Constant]; config.Palette != palette.AMX || config.StartRow != 0 || config.Validate() != nil {
+				p.fail(e, "loads a config that is not valid")
 			}
-		case e.detail == 0:
-			if e.computed != 0 || e.constant > 1 {
-				c.fail(e.at, "writes a palette other than 0 or 1")
-			}
-		default:
-			tile, half, ok := entryHalf(e.detail)
-			i++
-			if !ok || half != 0 || int(i) == len(c.events) || c.events[i].kind != setByte || c.events[i].lastConfig != i-1 ||
-				int(c.events[i].detail) != palette.ColsbOffset(tile) {
-				c.fail(e.at, "should write the rows of a tile, and be followed by a store of its colsb")
-			} else if entry := [2]fact{c.byteOf(i - 1), c.byteOf(i)}; !v.isSafe(entry, e) {
-				c.fail(e.at, "gives tmm%d the shape %s x %s, which may be invalid here and is not clamped",
-					tile, c.symbolName(entry[0].value), c.symbolName(entry[1].value))
+		case e.kind == setEntry:
+			if entry := [2]fact{p.factOf(e.edit.Sizes[0]), p.factOf(e.edit.Sizes[1])}; !v.isSafe(entry, e) {
+				p.fail(e, "gives tmm%d the shape %s x %s, which may be invalid here and is not clamped", e.edit.Dst, p.symbolName(entry[0].value), p.symbolName(entry[1].value))
 			}
 		}
 	}
 }
 
-// setsPalette reports whether the stores that end with an event include one of palette 1.
-func (c *checker) setsPalette(index int32) bool {
-	for ; index != none && c.events[index].kind == setByte; index = c.events[index].lastConfig {
-		if e := &c.events[index]; e.detail == 0 {
-			return e.constant == 1
-		}
-	}
-	return false
-}
-
-// validity knows where a run-time shape is valid because the input uses it: on every
-// path to the point, or further on in the block with no call in between.
 type validity struct {
-	*checker
-	sites map[use][]mir.Position // in the input; none dominates another, and they are in the order of the dominator tree
+	*prover
+	// sites are where the input's uses make sizes valid. They are sorted by size and then along the dominator tree,
+	// and none dominates another of its size.
+	sites []site
+	work  []site
+	found bool
 }
 
-type use struct {
+// site is a size, as rows or as colsb, at a place of the input.
+type site struct {
 	value symbol
-	half  int
+	half  int32
+	at    tileir.Position
 }
 
 func (v *validity) isSafe(entry [2]fact, e *event) bool {
-	empty := fact{kind: plain, value: makeSymbol(constant, 0)}
+	empty := fact{value: makeSymbol(constant, 0)}
 	if entry[0] == empty && entry[1] == empty {
 		return true
 	}
 	for half, written := range entry {
-		tested := written.kind == clamped && written.tested[half] == written.value
-		if written.kind != entry[0].kind || written.tested != entry[0].tested ||
-			!tested && !v.provesValid(use{written.value, half}, mir.Position{Block: v.blocks[e.at.Block].owner, Index: e.source}) {
+		tested := written.clamped && written.tested[half] == written.value
+		if written.clamped != entry[0].clamped || written.tested != entry[0].tested || !tested && !v.provesValid(site{written.value, int32(half), v.sourceOf(e)}) {
 			return false
 		}
 	}
 	return true
 }
 
-func (v *validity) provesValid(first use, at mir.Position) bool {
+func (v *validity) provesValid(first site) bool {
 	if first.value.kind() == constant {
-		return v.isValidConstant(first.value, first.half)
+		return v.isValidConstant(first.value, int(first.half))
 	}
-	type goal struct {
-		use
-		at mir.Position
-	}
-	for work := []goal{{first, at}}; len(work) > 0; work = work[1:] {
-		g := work[0]
-		if v.isValidConstant(g.value, g.half) || v.isUsed(g.use, g.at) {
+	for v.work = scratch.Append(v.memory, v.work[:0], first); len(v.work) > 0; {
+		g := v.work[len(v.work)-1]
+		v.work = v.work[:len(v.work)-1]
+		if v.isValidConstant(g.value, int(g.half)) || v.isUsed(g) {
 			continue
 		}
 		// Then it must be valid on every way into the block.
-		head := v.head(g.at.Block)
+		head := v.heads[g.at.Block]
 		def, isPhi := v.symbolDef(g.value)
-		if def.Block == none || head == 0 || v.blocks[def.Block].owner == g.at.Block && !isPhi {
+		if def.node == none || head == 0 || v.nodes[def.node].block == g.at.Block && !isPhi {
 			return false
 		}
 		if !v.seen.add(&claim{kind: valid, half: uint8(g.half), shape: [2]symbol{g.value}}, head) {
 			continue
 		}
-		for _, pred := range v.flow.Preds(head) {
-			if owner := v.blocks[pred].owner; v.flow.Reachable(pred) {
-				end := len(v.in.Blocks[owner].Instrs)
-				if at, early := v.in.EarlyExit(owner, g.at.Block); early {
-					end = at
-				}
-				work = append(work, goal{use{v.before(g.value, g.half, head, pred), g.half}, mir.Position{Block: owner, Index: int32(end)}})
+		for _, l := range v.linksInto(head) {
+			end := tileir.Position{Block: v.nodes[l.from.node].block, Index: l.edge.Exit}
+			if l.edge.Kind != tileir.Early {
+				end.Index = int32(len(v.f.Blocks[end.Block].Instrs))
 			}
+			v.work = scratch.Append(v.memory, v.work, site{v.before(g.value, int(g.half), l), g.half, end})
 		}
 	}
 	return true
 }
 
-func (v *validity) rank(at mir.Position) int32 {
-	first, _ := v.in.Graph().DomInterval(at.Block)
-	return first
+func (v *validity) compare(a, b site) int {
+	firstA, _ := v.input.DomInterval(graph.Node(a.at.Block))
+	firstB, _ := v.input.DomInterval(graph.Node(b.at.Block))
+	return cmp.Or(cmp.Compare(a.value, b.value), cmp.Compare(a.half, b.half), cmp.Compare(firstA, firstB))
 }
 
-func (v *validity) isUsed(u use, at mir.Position) bool {
-	if v.sites == nil {
+// covers reports whether a use at one site makes the size of another valid.
+func (v *validity) covers(use, other site) bool {
+	return use.value == other.value && use.half == other.half && v.input.Dominates(graph.Node(use.at.Block), graph.Node(other.at.Block)) &&
+		(use.at.Block != other.at.Block || use.at.Index <= other.at.Index)
+}
+
+func (v *validity) isUsed(s site) bool {
+	if !v.found {
 		v.findSites()
 	}
-	sites := v.sites[u]
-	i := sort.Search(len(sites), func(i int) bool { return v.rank(sites[i]) > v.rank(at) }) - 1
-	return i >= 0 && v.in.Graph().Dominates(sites[i].Block, at.Block) && (sites[i].Block != at.Block || sites[i].Index <= at.Index)
+	i := sort.Search(len(v.sites), func(i int) bool { return v.compare(v.sites[i], s) > 0 }) - 1
+	return i >= 0 && v.covers(v.sites[i], s)
 }
 
 func (v *validity) findSites() {
-	v.sites = map[use][]mir.Position{}
-	flow := v.in.Graph()
-	blocks := slices.Clone(flow.Postorder())
-	slices.SortFunc(blocks, func(a, b mir.BlockID) int {
-		return cmp.Compare(v.rank(mir.Position{Block: a}), v.rank(mir.Position{Block: b}))
-	})
-	for _, b := range blocks {
-		from, instrs := mir.Position{Block: b}, v.in.Blocks[b].Instrs
+	v.found = true
+	for _, b := range v.input.Postorder() {
+		from, instrs, first := tileir.Position{Block: tileir.BlockID(b)}, v.f.Blocks[b].Instrs, len(v.sites)
 		for i := range instrs {
 			in := &instrs[i]
-			if in.Kind == mir.Call || in.Kind == mir.Escape {
+			if in.MayStop() {
 				from.Index = int32(i) + 1
 			}
-			_, tiles := in.Kind.TileOperands()
-			for tile := 0; in.IsPseudo() && tile < max(tiles, 1); tile++ {
+			_, tiles := in.Op.Arity()
+			for tile := 0; in.Op.HasShape() && tile < max(tiles, 1); tile++ {
 				for half, value := range v.named(in, tile) {
-					if u := (use{value, half}); value.kind() != constant {
-						if sites := v.sites[u]; len(sites) == 0 || !flow.Dominates(sites[len(sites)-1].Block, b) {
-							v.sites[u] = append(sites, from)
-						}
+					const recent = 8 // most sites repeat one just before them
+					s := site{value, int32(half), from}
+					if value.kind() != constant && !slices.Contains(v.sites[max(len(v.sites)-recent, first):], s) {
+						v.sites = scratch.Append(v.memory, v.sites, s)
 					}
 				}
 			}
 		}
 	}
+	slices.SortFunc(v.sites, func(a, b site) int { return cmp.Or(v.compare(a, b), cmp.Compare(a.at.Index, b.at.Index)) })
+	kept := v.sites[:0]
+	for _, s := range v.sites {
+		if len(kept) == 0 || !v.covers(kept[len(kept)-1], s) {
+			kept = append(kept, s)
+		}
+	}
+	v.sites = kept
 }

@@ -4,177 +4,189 @@ import (
 	"slices"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
-	"github.com/tilecfg/tilecfg/mir"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
-// A value is the tile register of the input that defines it, or one of these.
+// A tile is named by the value of the input that defines it, or by one of these.
 const (
-	undefined mir.Reg = -2 // any contents will do, under any valid constant shape
-	anything  mir.Reg = -3 // something was put there under the current config
-	unknown   mir.Reg = -4
+	undefined              = tileir.NoValue // zeros, under any valid constant shape
+	anything  tileir.Value = -1             // something was put there under the current config
+	unknown   tileir.Value = -2
 )
 
 // inputValues is what the input says about its tiles.
 type inputValues struct {
-	tiles []tile    // by register
-	phis  []mir.Reg // those that merge different values
-
-	inPhis, outPhis phiIndex
+	tiles []tile         // by value
+	phis  []tileir.Value // those that merge different values
 }
 
 type tile struct {
-	value mir.Reg // what the register is a name for
+	value tileir.Value // what it is a name for
 	// shapeFrom is the phi that has its shape, or the instruction's result that names it.
-	shapeFrom  mir.Reg
-	shape      [2]symbol    // the named one, once it has been asked for
-	def        mir.Position // in the output: no earlier instruction can have this value
-	kind       mir.Kind
-	isZero     bool // or undefined, on every path
+	shapeFrom  tileir.Value
+	shape      [2]symbol // the named one, once it has been asked for
+	param      int32     // 1 + its index among the phis of its block, or 0; also for an integer
+	isZero     bool      // or undefined, on every path
 	mayBeUndef bool
 	isLoaded   bool // some load of the output is proved to make it
 }
 
-func (c *checker) isTile(r mir.Reg) bool { return r != mir.NoReg && c.in.Class(r) == mir.Tile }
+func (p *prover) valueOf(v tileir.Value) tileir.Value { return p.tiles[v].value }
 
-func (c *checker) valueOf(operand mir.Operand) mir.Reg {
-	if operand.IsUndef() {
-		return undefined
-	}
-	return c.tiles[operand.Reg()].value
+func (p *prover) isPhi(v tileir.Value) bool { return v > 0 && p.tiles[v].param != 0 }
+
+func (p *prover) definition(v tileir.Value) *tileir.Instr { return p.f.At(p.f.Values[v].Def) }
+
+// inputsOf returns the links on which a phi gets its inputs.
+func (p *prover) inputsOf(phi tileir.Value) []*link {
+	return p.linksInto(p.heads[p.f.Values[phi].Def.Block])
 }
 
-func (c *checker) definition(v mir.Reg) *mir.Instr {
-	def, _ := c.in.Def(v)
-	return c.in.At(def)
+// inputFrom returns the value that a tile phi takes on a link.
+func (p *prover) inputFrom(phi tileir.Value, l *link) tileir.Value {
+	return p.valueOf(l.edge.Args[p.tiles[phi].param-1])
 }
 
-func (c *checker) findValues() {
-	c.tiles = scratch.Repeat(c.in.Scratch, tile{value: unknown}, c.in.NumRegs())
-	var dots []mir.Reg
-	var operands []mir.Operand
-	for _, b := range slices.Backward(c.in.Graph().Postorder()) {
-		instrs := c.in.Blocks[b].Instrs
-		for i := range instrs {
-			in := &instrs[i]
-			if !c.isTile(in.Def) {
+func (p *prover) findValues() {
+	p.tiles = scratch.Repeat(p.memory, tile{value: unknown}, max(len(p.f.Values), 1))
+	p.tiles[undefined] = tile{value: undefined, isZero: true, mayBeUndef: true}
+	var dots []tileir.Value
+	for _, b := range slices.Backward(p.input.Postorder()) {
+		block := &p.f.Blocks[b]
+		for i, param := range block.Params {
+			p.tiles[param].param = int32(i) + 1
+			if p.f.IsTile(param) {
+				p.findPhi(param)
+			}
+		}
+		for i := range block.Instrs {
+			in := &block.Instrs[i]
+			if !in.Op.MakesTile() {
 				continue
 			}
-			t := tile{value: in.Def, shapeFrom: in.Def, kind: in.Kind, isZero: in.Kind == mir.TileZero}
-			switch in.Kind {
-			case mir.Copy:
-				operands = c.in.ReadOperands(operands[:0], in)
-				t.value = c.valueOf(operands[0])
-			case mir.ImplicitDef:
-				t.value = undefined
-			case mir.TileDot:
-				dots = append(dots, in.Def)
-			case mir.Phi:
-				if t.value, t.isZero = c.simplifyPhi(in); t.value == in.Def {
-					c.phis = append(c.phis, in.Def)
-				}
+			t := tile{value: in.Result, shapeFrom: in.Result, isZero: in.Op == tileir.Zero}
+			if in.Op == tileir.Copy {
+				t.value = p.valueOf(in.Args[0])
+			} else if in.Op == tileir.Dot {
+				dots = scratch.Append(p.memory, dots, in.Result)
 			}
-			c.tiles[in.Def] = t
+			p.tiles[in.Result] = t
 		}
 	}
-	c.spreadUndefined()
+	p.spreadUndefined()
 	for _, v := range dots {
-		if acc := c.valueOf(c.in.Operands(c.definition(v))[3]); !c.mayBeUndefined(acc) {
-			c.tiles[v].shapeFrom = c.tiles[acc].shapeFrom
+		if acc := &p.tiles[p.valueOf(p.definition(v).Tiles()[0])]; !acc.mayBeUndef {
+			p.tiles[v].shapeFrom = acc.shapeFrom
 		}
 	}
+	p.findPhiShapes()
 }
 
-func (c *checker) mayBeUndefined(v mir.Reg) bool { return v == undefined || c.tiles[v].mayBeUndef }
-
-func (c *checker) eachPhiInput(phi *mir.Instr, visit func(input mir.Operand)) {
-	operands := c.in.Operands(phi)
-	for i := 0; i < len(operands); i += 2 {
-		if pred, _ := c.in.BlockNumbered(operands[i+1].Value); c.in.Graph().Reachable(pred) {
-			visit(operands[i])
+// findPhi makes a phi another name for its input if it has only one.
+func (p *prover) findPhi(phi tileir.Value) {
+	t := &p.tiles[phi]
+	value, isZero := unknown, true
+	for _, l := range p.inputsOf(phi) {
+		if l.edge.Args[t.param-1] == phi {
+			continue
 		}
-	}
-}
-
-func (c *checker) simplifyPhi(phi *mir.Instr) (value mir.Reg, isZero bool) {
-	value, isZero = unknown, true
-	c.eachPhiInput(phi, func(input mir.Operand) {
-		if input.Reg() == phi.Def && !input.IsUndef() {
-			return
-		}
-		v := c.valueOf(input)
-		isZero = isZero && (v == undefined || v != unknown && c.tiles[v].isZero)
+		v := p.inputFrom(phi, l)
+		isZero = isZero && v != unknown && p.tiles[v].isZero
 		if v == unknown || value != unknown && value != v {
-			v = phi.Def
+			v = phi
 		}
 		value = v
-	})
-	return value, isZero
+	}
+	t.value, t.shapeFrom, t.isZero = value, phi, isZero
+	if value == phi {
+		p.phis = scratch.Append(p.memory, p.phis, phi)
+	}
 }
 
-func (c *checker) spreadUndefined() {
-	var work []mir.Reg
-	for _, phi := range c.phis {
-		c.eachPhiInput(c.definition(phi), func(input mir.Operand) {
-			if c.valueOf(input) == undefined {
-				work = append(work, phi)
-			}
-		})
+// phiUsers lists the phis that each tile flows into.
+type phiUsers struct {
+	first []int32 // by value: an index into uses, or 0
+	uses  []phiUse
+}
+
+type phiUse struct {
+	phi  tileir.Value
+	next int32
+}
+
+func (p *prover) newPhiUsers() phiUsers {
+	return phiUsers{scratch.Make[int32](p.memory, len(p.tiles)), scratch.Make[phiUse](p.memory, 2*len(p.phis)+1)[:1]}
+}
+
+func (p *prover) addUser(users *phiUsers, of, phi tileir.Value) {
+	users.uses = scratch.Append(p.memory, users.uses, phiUse{phi, users.first[of]})
+	users.first[of] = int32(len(users.uses) - 1)
+}
+
+func (p *prover) spreadUndefined() {
+	takesUndefined := func(phi tileir.Value) bool {
+		return slices.ContainsFunc(p.inputsOf(phi), func(l *link) bool { return p.inputFrom(phi, l) == undefined })
 	}
-	if work == nil {
+	if !slices.ContainsFunc(p.phis, takesUndefined) {
 		return
 	}
-	users := map[mir.Reg][]mir.Reg{}
-	for _, phi := range c.phis {
-		c.eachPhiInput(c.definition(phi), func(input mir.Operand) { users[c.valueOf(input)] = append(users[c.valueOf(input)], phi) })
-	}
-	for ; len(work) > 0; work = work[1:] {
-		if t := &c.tiles[work[0]]; !t.mayBeUndef {
-			t.mayBeUndef, work = true, append(work, users[work[0]]...)
+	users := p.newPhiUsers()
+	for _, phi := range p.phis {
+		for _, l := range p.inputsOf(phi) {
+			p.addUser(&users, p.inputFrom(phi, l), phi)
 		}
 	}
-}
-
-// phiIndex finds the inputs of a function's phis.
-type phiIndex map[mir.Reg]map[int32]mir.Operand
-
-// input returns the operand that a phi takes from a block. A long phi is indexed, so that a walk over all its edges stays linear.
-func (index *phiIndex) input(f *mir.Function, phi *mir.Instr, pred mir.BlockID) (mir.Operand, bool) {
-	const long = 32
-	operands, number := f.Operands(phi), f.Blocks[pred].Number
-	if len(operands) <= long {
-		for i := 0; i < len(operands); i += 2 {
-			if operands[i+1].Value == number {
-				return operands[i], true
+	for work := append(scratch.Reserve[tileir.Value](p.memory, len(p.phis)+1), undefined); len(work) > 0; work = work[1:] {
+		for i := users.first[work[0]]; i != 0; i = users.uses[i].next {
+			if phi := users.uses[i].phi; !p.tiles[phi].mayBeUndef {
+				p.tiles[phi].mayBeUndef, work = true, append(work, phi)
 			}
 		}
-		return mir.Operand{}, false
 	}
-	if *index == nil {
-		*index = phiIndex{}
+}
+
+// findPhiShapes gives a phi a symbol of its own, unless all the tiles that can flow into it have the same one.
+// That changes nothing that can be proved, but lets claims that are alike be followed once.
+func (p *prover) findPhiShapes() {
+	if len(p.phis) == 0 {
+		return
 	}
-	if (*index)[phi.Def] == nil {
-		inputs := make(map[int32]mir.Operand, len(operands)/2)
-		for i := 0; i < len(operands); i += 2 {
-			inputs[operands[i+1].Value] = operands[i]
+	users, work := p.newPhiUsers(), scratch.Reserve[tileir.Value](p.memory, 4*len(p.phis))
+	merge := func(phi tileir.Value, shape [2]symbol) {
+		t, own := &p.tiles[phi], makeSymbol(phiShape, int32(phi))
+		before := t.shape
+		for half, s := range shape {
+			if s.kind() == phiShape || s.kind() == someValid || t.shape[half] != noSymbol && t.shape[half] != s {
+				s = own
+			}
+			t.shape[half] = s
 		}
-		(*index)[phi.Def] = inputs
+		if t.shape != before {
+			work = append(work, phi)
+		}
 	}
-	operand, ok := (*index)[phi.Def][number]
-	return operand, ok
+	for _, phi := range p.phis {
+		for _, l := range p.inputsOf(phi) {
+			if v := p.inputFrom(phi, l); v == undefined || !p.isPhi(p.tiles[v].shapeFrom) {
+				merge(phi, p.shapeOf(v))
+			} else {
+				p.addUser(&users, p.tiles[v].shapeFrom, phi)
+			}
+		}
+	}
+	for ; len(work) > 0; work = work[1:] {
+		for i := users.first[work[0]]; i != 0; i = users.uses[i].next {
+			merge(users.uses[i].phi, p.tiles[work[0]].shape)
+		}
+	}
 }
 
-// inputFrom returns the value that a tile phi takes from a block of the output.
-func (c *checker) inputFrom(phi mir.Reg, pred mir.BlockID) mir.Reg {
-	operand, _ := c.inPhis.input(c.in, c.definition(phi), c.blocks[pred].owner)
-	return c.valueOf(operand)
-}
-
-func (c *checker) valueName(v mir.Reg) string {
+func (p *prover) valueName(v tileir.Value) string {
 	switch v {
 	case undefined:
 		return "an undefined tile"
 	case anything:
 		return "a tile"
 	}
-	return c.in.RegName(v)
+	return p.f.ValueName(v)
 }

@@ -9,7 +9,9 @@ package fastpreconfig
 import (
 	"slices"
 
-	"github.com/tilecfg/tilecfg/internal/analysis/plan"
+	"github.com/tilecfg/tilecfg/plan"
+
+	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
 	"github.com/tilecfg/tilecfg/palette"
 )
@@ -22,8 +24,9 @@ type Options struct {
 }
 
 // Run divides each block of a new plan into runs that share a config. regalloc.Fast comes next.
-func Run(p *plan.Plan, options Options) error {
-	if err := p.Advance(plan.Analysed, plan.Segmented); err != nil {
+func Run(handle *plan.Plan, options Options) error {
+	p, err := decision.Advance(handle, decision.Analysed, decision.Segmented)
+	if err != nil {
 		return err
 	}
 	for b := int32(len(p.Blocks)) - 1; b >= 0; b-- {
@@ -31,7 +34,7 @@ func Run(p *plan.Plan, options Options) error {
 		for op := p.Blocks[b].EndOp - 1; op >= p.Blocks[b].FirstOp; op-- {
 			w.visit(op)
 		}
-		w.close(plan.BlockEnd)
+		w.close(decision.BlockEnd)
 	}
 	slices.Reverse(p.Regions)
 	return nil
@@ -39,11 +42,11 @@ func Run(p *plan.Plan, options Options) error {
 
 // walk grows a region upwards.
 type walk struct {
-	*plan.Plan
+	*decision.Plan
 	options Options
 	block   int32
 
-	region  plan.Region
+	region  decision.Region
 	regs    uint8 // the sum of the region's budgets
 	lastDef int32 // the last instruction that defines one of its shapes
 	hasDot  bool
@@ -52,16 +55,16 @@ type walk struct {
 func (w *walk) visit(index int32) {
 	op := &w.Ops[index]
 	switch {
-	case op.Kind == program.Wipe:
-		w.close(plan.Call)
+	case op.NeedsNoConfig():
+		w.close(decision.Call)
 		return
 	case w.regs == 0:
 	case w.lastDef >= op.At:
-		w.close(plan.NewShape)
+		w.close(decision.NewShape)
 	case w.options.KeyAreas && (op.Kind == program.Read || op.Kind == program.Dot && w.hasDot):
-		w.close(plan.KeyArea)
+		w.close(decision.KeyArea)
 	case w.regs+w.shortfall(op) > palette.Tiles:
-		w.close(plan.OtherShape)
+		w.close(decision.OtherShape)
 	}
 	if w.regs == 0 {
 		w.region.EndOp, w.lastDef = index+1, program.None
@@ -80,7 +83,7 @@ func (w *walk) visit(index int32) {
 	}
 }
 
-func (w *walk) budget(shape program.ShapeID) *plan.Budget {
+func (w *walk) budget(shape program.ShapeID) *decision.Budget {
 	for i := range w.region.BudgetCount {
 		if w.region.Budgets[i].Shape == shape {
 			return &w.region.Budgets[i]
@@ -100,10 +103,10 @@ func (w *walk) shortfall(op *program.Op) (missing uint8) {
 	return missing
 }
 
-func (w *walk) close(why plan.Cause) {
+func (w *walk) close(why decision.Cause) {
 	if w.regs > 0 {
 		w.region.Why = why
 		w.Regions = append(w.Regions, w.region)
 	}
-	w.region, w.regs, w.hasDot = plan.Region{}, 0, false
+	w.region, w.regs, w.hasDot = decision.Region{}, 0, false
 }

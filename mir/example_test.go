@@ -18,8 +18,8 @@ body: |
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, in := range functions[0].Blocks[0].Instrs {
-		fmt.Println(in.Opcode(), in.Kind.IsTile())
+	for in := range functions[0].Instrs() {
+		fmt.Println(in.Opcode, in.Mnemonic != 0)
 	}
 	// Output:
 	// MOV16ri false

@@ -1,180 +1,137 @@
-// Package mir reads, builds and prints LLVM machine IR for x86-64.
+// Package mir reads and prints LLVM machine IR for x86-64, as llc writes it or as people write it in tests.
 //
-// It understands control flow, virtual registers and the AMX instructions.
-// Everything else is carried as text, and printed byte for byte as it was read.
-// A Function never changes once it is made: an [Editor] makes a new one.
-//
-// A compiler that does not use LLVM needs no text: it makes a function with a
-// [Builder], and gets the allocation back as a [Listing].
+// A function never changes once it is read. tilecfg.Allocate makes a new one, in which all
+// that has no reason to change is printed byte for byte as it was read.
 package mir
 
 import (
-	"fmt"
+	"errors"
+	"io"
+	"iter"
 	"strings"
-	"sync"
 
-	"github.com/tilecfg/tilecfg/internal/analysis/graph"
-	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
+	"github.com/tilecfg/tilecfg/internal/analysis/opaque"
+	"github.com/tilecfg/tilecfg/internal/format/machine"
 	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // Error is a located fault in the input.
 type Error = tileir.Error
 
-// BlockID is an index into [Function.Blocks].
-type BlockID = int32
-
-// Function is one machine function. Blocks[0] is its entry.
+// Function is one machine function.
 type Function struct {
-	Name   string
-	Blocks []Block
-	// Scratch is where the passes get their working memory. It is nil unless tilecfg.Run has parsed the function.
-	Scratch *scratch.Arena
-
-	doc      *Document
-	regs     regTable
-	blockIDs numberTable
-	tables   map[int32][]int32 // the block numbers in each jump table
-	tail     string            // what follows the last instruction of the body
-
-	// An edited function shares the operands of the one that it was made from.
-	inherited, operands []Operand
-
-	edits *frameEdits // nil unless an Editor made the function
-
-	graphOnce, verifyOnce sync.Once
-	graph                 *graph.Graph
-	fault                 error
+	Name string
+	parsed
 }
 
-// Block is a basic block.
-type Block struct {
-	Number int32 // N in bb.N
-	Instrs []Instr
-	Succs  []Successor
+type parsed = opaque.Box[machine.Function]
 
-	header     string // the label, and the successors: and liveins: lines
-	offset     uint32
-	listsSuccs bool
-	traits     blockTraits
+// Parse returns the functions of a MIR file. The name is for messages.
+func Parse(name, text string) ([]*Function, error) {
+	docs, err := Read(name, strings.NewReader(text))
+	if err != nil {
+		return nil, err
+	}
+	var functions []*Function
+	for i := range docs {
+		if docs[i].IsFunction() {
+			f, err := docs[i].Parse()
+			if err != nil {
+				return nil, err
+			}
+			functions = append(functions, f)
+		}
+	}
+	return functions, nil
 }
 
-// Successor is an outgoing edge.
-type Successor struct {
-	Block  BlockID
-	Weight uint32 // relative to the block's other edges
+// content is never nil.
+func (f *Function) content() *machine.Function {
+	if content := opaque.Open[machine.Function](f); content != nil {
+		return content
+	}
+	return &machine.Function{}
 }
+
+// String returns the function as a MIR document.
+func (f *Function) String() string { return f.content().String() }
+
+// WriteTo writes the function as a MIR document, in many small pieces.
+func (f *Function) WriteTo(w io.Writer) (int64, error) { return f.content().WriteTo(w) }
+
+// Verify checks the SSA form, and that virtual tiles appear only where they can be allocated.
+func (f *Function) Verify() error { return f.content().Verify() }
 
 // Instr is one instruction, or one bundle.
 type Instr struct {
-	raw    string // the whole line, after any comment lines above it
-	offset uint32 // of the code in the file; for added code, of what it was added for
-	start  uint32 // of the code in raw
-
-	// Def is the first virtual register that the instruction defines, or NoReg.
-	Def Reg
-
-	firstOperand, operandCount uint32
-
-	Kind     Kind
-	amx      uint8  // 1 + twice the row in amxOpcodes, + 1 for a pseudo; or 0
-	opcodeAt uint16 // from start
+	Block    int // N in bb.N
+	Opcode   string
+	Mnemonic tileir.Mnemonic // of a tile instruction or its pseudo; else 0
+	Text     string          // without indentation or comment
 }
 
-// String returns the instruction's text without indentation or comment.
-func (in *Instr) String() string { return trimCode(in.raw[in.start:]) }
-
-// Opcode returns the name of the operation.
-func (in *Instr) Opcode() string { return word(in.raw[in.start+uint32(in.opcodeAt):]) }
-
-// Offset returns the instruction's byte offset in its file. An instruction
-// added by an Editor has that of the instruction it was added for.
-func (in *Instr) Offset() int { return int(in.offset) }
-
-// Same reports whether two instructions have the same text, apart from killed flags.
-func (in *Instr) Same(other *Instr) bool {
-	return in.raw == other.raw || in.Kind == other.Kind && in.Opcode() == other.Opcode() &&
-		strings.ReplaceAll(in.String(), "killed ", "") == strings.ReplaceAll(other.String(), "killed ", "")
-}
-
-// Errorf returns an error located at an instruction of f. What follows the last "; " is the advice.
-func (f *Function) Errorf(in *Instr, format string, args ...any) *Error {
-	return f.errorAt(int(in.offset), format, args...)
-}
-
-// Line returns the line of an instruction. It takes time in proportion to the file.
-func (f *Function) Line(in *Instr) int { return f.errorAt(int(in.offset), "").Line }
-
-// FunctionErrorf returns an error located at the function's name.
-func (f *Function) FunctionErrorf(format string, args ...any) *Error {
-	if f.doc == nil {
-		return &Error{File: "<none>", Function: f.Name, Cause: fmt.Sprintf(format, args...)}
-	}
-	return f.errorAt(f.doc.sections[keyName].start, format, args...)
-}
-
-// BlockErrorf returns an error located at a block's label.
-func (f *Function) BlockErrorf(b BlockID, format string, args ...any) *Error {
-	return f.errorAt(int(f.Blocks[b].offset), format, args...)
-}
-
-func (f *Function) errorAt(offset int, format string, args ...any) *Error {
-	err := f.doc.file.Errorf(offset, format, args...)
-	err.Function = f.Name
-	return err
-}
-
-// BlockNumbered returns the block bb.number.
-func (f *Function) BlockNumbered(number int32) (BlockID, bool) { return f.blockIDs.find(number) }
-
-// ReturnsTwice reports whether the function calls something like setjmp.
-func (f *Function) ReturnsTwice() bool {
-	return strings.Contains(f.doc.section(keyReturnsTwice), "true")
-}
-
-type blockTraits uint8
-
-const (
-	landingPad blockTraits = 1 << iota
-	addressTaken
-	inCallFrame
-)
-
-func traitsOf(attributes string) (traits blockTraits) {
-	for attribute := range strings.SplitSeq(attributes, ",") {
-		switch word(strings.TrimSpace(attribute)) {
-		case "landing-pad", "ehfunclet-entry":
-			traits |= landingPad
-		case "address-taken", "machine-block-address-taken", "ir-block-address-taken", "inlineasm-br-indirect-target":
-			traits |= addressTaken
-		case "call-frame-size":
-			traits |= inCallFrame
+// Instrs yields the instructions in the order of the text.
+func (f *Function) Instrs() iter.Seq[Instr] {
+	return func(yield func(Instr) bool) {
+		for _, block := range f.content().Blocks {
+			for i := range block.Instrs {
+				if in := &block.Instrs[i]; !yield(Instr{int(block.Number), in.Opcode(), in.Mnemonic(), in.String()}) {
+					return
+				}
+			}
 		}
 	}
-	return traits
 }
 
-// IsLandingPad reports whether exceptions lead to the block.
-func (b *Block) IsLandingPad() bool { return b.traits&landingPad != 0 }
+// Document is one YAML document of a MIR file, not yet parsed: a function, the IR module, or only comments.
+// The documents of a file, in order, make up all its text. Different documents can be parsed concurrently.
+type Document struct{ outline }
 
-// InCallFrame reports whether the block starts between the two ends of a call sequence.
-func (b *Block) InCallFrame() bool { return b.traits&inCallFrame != 0 }
+type outline = opaque.Box[machine.Document]
 
-func (b *Block) attributes() string {
-	_, attributes, _ := strings.Cut(b.headerLine("bb."), "(")
-	return attributes
-}
-
-// LiveIns returns the text of the block's list of live physical registers.
-func (b *Block) LiveIns() string {
-	return strings.TrimSpace(strings.TrimPrefix(b.headerLine("liveins:"), "liveins:"))
-}
-
-func (b *Block) headerLine(prefix string) string {
-	for line := range strings.Lines(b.header) {
-		if line = strings.TrimLeft(line, " \t"); strings.HasPrefix(line, prefix) {
-			return trimCode(line)
-		}
+// Read reads a MIR file and finds its documents. The name is for messages.
+func Read(name string, r io.Reader) ([]Document, error) {
+	if r == nil {
+		return nil, errors.New("mir: the reader is nil")
 	}
-	return ""
+	found, err := machine.Read(name, r)
+	if err != nil {
+		return nil, err
+	}
+	docs := make([]Document, len(found))
+	for i := range docs {
+		opaque.Set(&docs[i], &found[i])
+	}
+	return docs, nil
+}
+
+// content is never nil.
+func (d *Document) content() *machine.Document {
+	if content := opaque.Open[machine.Document](d); content != nil {
+		return content
+	}
+	return &machine.Document{}
+}
+
+// Text returns the document as it stands in the file.
+func (d *Document) Text() string { return d.content().Text() }
+
+// IsFunction reports whether the document describes a machine function.
+func (d *Document) IsFunction() bool { return d.content().IsFunction() }
+
+// Name returns the name of the document's function.
+func (d *Document) Name() string { return d.content().Name() }
+
+// MayUseTiles is false only for documents without tile instructions or tile registers. It is much cheaper than Parse.
+func (d *Document) MayUseTiles() bool { return d.content().MayUseTiles() }
+
+// Parse reads the document's function. It checks the syntax; [Function.Verify] checks the SSA form.
+func (d *Document) Parse() (*Function, error) {
+	content, err := d.content().Parse()
+	if err != nil {
+		return nil, err
+	}
+	f := &Function{Name: content.Name}
+	opaque.Set(f, content)
+	return f, nil
 }

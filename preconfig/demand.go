@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tilecfg/tilecfg/internal/analysis/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
 	"github.com/tilecfg/tilecfg/palette"
 )
@@ -111,18 +111,18 @@ func (d *demand) cost() float64 {
 	return cost
 }
 
-func (d *demand) region() plan.Region {
-	region := plan.Region{FirstOp: d.firstOp, EndOp: d.endOp, BudgetCount: uint8(d.count)}
+func (d *demand) region() decision.Region {
+	region := decision.Region{FirstOp: d.firstOp, EndOp: d.endOp, BudgetCount: uint8(d.count)}
 	regs, _ := d.share()
 	for i := range d.count {
-		region.Budgets[i] = plan.Budget{Shape: d.classes[i].shape, Regs: regs[i], Freq: d.classes[i].freq}
+		region.Budgets[i] = decision.Budget{Shape: d.classes[i].shape, Regs: regs[i], Freq: d.classes[i].freq}
 	}
 	return region
 }
 
 // pressure counts the live values of each shape on a walk through a block.
 type pressure struct {
-	*plan.Plan
+	*decision.Plan
 	active, through []int32 // by shape
 	touched         []program.ShapeID
 	total           int32

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tilecfg/tilecfg/internal/analysis/plan"
+	"github.com/tilecfg/tilecfg/plan"
+
+	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/palette"
@@ -15,27 +17,25 @@ import (
 //
 // A run of ops joins the region before it if the spills that this adds cost less
 // than changing config between the two. A loop is weighed as a whole against its parts.
-func Divide(p *plan.Plan) error {
-	if err := p.Advance(plan.Analysed, plan.Divided); err != nil {
+func Divide(handle *plan.Plan) error {
+	p, err := decision.Advance(handle, decision.Analysed, decision.Divided)
+	if err != nil {
 		return err
 	}
-	if p.HasFixedTiles {
-		return p.Func.FunctionErrorf("the global strategy cannot work around fixed tile registers; use fastpreconfig.Run and regalloc.Fast")
-	}
 	d := &divider{
-		Plan: p, arrivals: scratch.Make[arrival](p.Func.Scratch, len(p.Blocks)), scopes: scratch.Make[scope](p.Func.Scratch, 1+min(len(p.Loops), 3))[:1],
-		pressure: pressure{Plan: p, active: scratch.Make[int32](p.Func.Scratch, len(p.Shapes)), through: scratch.Make[int32](p.Func.Scratch, len(p.Shapes))},
+		Plan: p, arrivals: scratch.Make[arrival](p.Memory, len(p.Blocks)), scopes: scratch.Make[scope](p.Memory, 1+min(len(p.Loops), 3))[:1],
+		pressure: pressure{Plan: p, active: scratch.Make[int32](p.Memory, len(p.Shapes)), through: scratch.Make[int32](p.Memory, len(p.Shapes))},
 	}
 	for b := range int32(len(p.Blocks)) {
 		d.visit(b)
 	}
 	d.close(&d.scopes[0])
-	slices.SortFunc(p.Regions, func(a, b plan.Region) int { return cmp.Compare(a.FirstOp, b.FirstOp) })
+	slices.SortFunc(p.Regions, func(a, b decision.Region) int { return cmp.Compare(a.FirstOp, b.FirstOp) })
 	return nil
 }
 
 type divider struct {
-	*plan.Plan
+	*decision.Plan
 	pressure pressure
 	scopes   []scope   // the function, and the open loops
 	arrivals []arrival // by block: at its end
@@ -110,6 +110,8 @@ func (d *divider) visitOps(block *program.Block, at arrival) arrival {
 		if d.Ops[op].Kind == program.Wipe {
 			endRun()
 			at.warm = 0
+		}
+		if d.Ops[op].NeedsNoConfig() {
 			continue
 		}
 		live := d.pressure.total

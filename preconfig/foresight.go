@@ -1,7 +1,7 @@
 package preconfig
 
 import (
-	"github.com/tilecfg/tilecfg/internal/analysis/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/palette"
@@ -10,14 +10,14 @@ import (
 // outlook is the shape that each register is likely to need next.
 type outlook struct {
 	shapes [palette.Tiles]program.ShapeID
-	regs   plan.RegSet
+	regs   decision.RegSet
 	// costly are those that are next needed where tiles are live, so that a config there has to carry them.
-	costly plan.RegSet
+	costly decision.RegSet
 }
 
 // foresee lets each config also serve what comes after its own steps: an entry costs nothing once a config is loaded anyway.
 func (p *placer) foresee() {
-	outlooks := scratch.Make[outlook](p.Func.Scratch, len(p.Blocks))
+	outlooks := scratch.Make[outlook](p.Memory, len(p.Blocks))
 	// The first pass tells the second what lies beyond the back edges.
 	for _, final := range [...]bool{false, true} {
 		if !final && len(p.Loops) == 0 {
@@ -36,8 +36,8 @@ func (p *placer) foresee() {
 						weight *= 4
 					}
 					if weight > weights[r] {
-						weights[r], merged.shapes[r], merged.regs = weight, ahead.shapes[r], merged.regs|plan.Only(r)
-						merged.costly = merged.costly&^plan.Only(r) | ahead.costly&plan.Only(r)
+						weights[r], merged.shapes[r], merged.regs = weight, ahead.shapes[r], merged.regs|decision.Only(r)
+						merged.costly = merged.costly&^decision.Only(r) | ahead.costly&decision.Only(r)
 					}
 				}
 			}
@@ -48,13 +48,13 @@ func (p *placer) foresee() {
 }
 
 // lookBack moves an outlook from the end of a node to its start.
-func (p *placer) lookBack(n plan.Node, ahead *outlook, fillPoints bool) {
+func (p *placer) lookBack(n decision.Node, ahead *outlook, fillPoints bool) {
 	steps, points := p.Code[n], p.pointsOf(n)
 	for i := len(steps) - 1; i >= 0; i-- {
 		step := &steps[i]
 		if shape, ok := p.demands(step); ok {
-			ahead.shapes[step.Reg], ahead.regs = shape, ahead.regs|plan.Only(step.Reg)
-		} else if step.Kind == plan.Wipe {
+			ahead.shapes[step.Reg], ahead.regs = shape, ahead.regs|decision.Only(step.Reg)
+		} else if step.Kind == decision.Wipe {
 			ahead.regs = 0
 		}
 		if last := len(points) - 1; last >= 0 && int(points[last].step) == i {
@@ -79,15 +79,15 @@ func (p *placer) fill(at *point, block, index int32, ahead *outlook) {
 		if quality == useless || !shape.MayBeValid() {
 			continue
 		}
-		config.Shapes[r], config.Writes = shape, config.Writes|plan.Only(r)
+		config.Shapes[r], config.Writes = shape, config.Writes|decision.Only(r)
 		// If an inner loop is going to start with a new config, that is best loaded now, while there is nothing to carry.
 		if quality == firstTrip && at.live == 0 && ahead.costly.Has(r) {
-			at.needed |= plan.Only(r)
+			at.needed |= decision.Only(r)
 		}
 	}
 	for r := range (config.Writes &^ at.certain).All() {
 		if !config.Shapes[r].IsConstant() {
-			config.Clamped |= plan.Only(r)
+			config.Clamped |= decision.Only(r)
 		}
 	}
 }

@@ -1,10 +1,11 @@
 package preconfig
 
 import (
-	"github.com/tilecfg/tilecfg/internal/analysis/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/palette"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // status says on which of the paths to a point a config is loaded.
@@ -52,8 +53,8 @@ func (k *knowledge) meet(other *knowledge) {
 
 // decide finds what each point has to do, from what is known there at the fixed point.
 func (p *placer) decide() {
-	before := scratch.Make[knowledge](p.Func.Scratch, len(p.Blocks))
-	stale := scratch.Make[bool](p.Func.Scratch, len(p.Blocks))
+	before := scratch.Make[knowledge](p.Memory, len(p.Blocks))
+	stale := scratch.Make[bool](p.Memory, len(p.Blocks))
 	before[0].status, stale[0] = unloaded, true
 	for again := true; again; {
 		again = false
@@ -80,10 +81,8 @@ func (p *placer) decide() {
 // arrive restates what is known in the terms of the next block.
 func (p *placer) arrive(edge *program.Edge, k *knowledge) {
 	b := edge.To
-	if p.Blocks[b].Rigid {
-		if _, early := p.Func.EarlyExit(p.Blocks[edge.From].ID, p.Blocks[b].ID); early {
-			k.status, k.wiped = unloaded, true
-		}
+	if edge.Input.Kind == tileir.Early && p.Instrs(edge.From)[edge.Input.Exit].LosesTiles() {
+		k.status, k.wiped = unloaded, true
 	}
 	if k.status == unloaded {
 		k.forget()
@@ -103,16 +102,15 @@ func (p *placer) arrive(edge *program.Edge, k *knowledge) {
 	}
 }
 
-func (p *placer) pass(n plan.Node, k *knowledge) {
+func (p *placer) pass(n decision.Node, k *knowledge) {
 	steps, points := p.Code[n], p.pointsOf(n)
 	for i := range steps {
 		if len(points) > 0 && int(points[0].step) == i {
 			k.satisfy(&points[0])
 			points = points[1:]
 		}
-		if step := &steps[i]; step.Kind == plan.Wipe {
-			step.Unload = k.status != unloaded
-			k.status, k.wiped = unloaded, k.wiped || step.Unload
+		if steps[i].Kind == decision.Wipe {
+			k.status, k.wiped = unloaded, k.wiped || k.status != unloaded
 		}
 	}
 }
@@ -123,35 +121,35 @@ func (k *knowledge) satisfy(at *point) {
 	if k.status == unloaded {
 		k.forget()
 	}
-	config.Compared, config.MayBeUnloaded, config.Why = [2]plan.RegSet{}, k.status != loaded, plan.OtherShape
+	config.Compared, config.MayBeUnloaded, config.Why = [2]decision.RegSet{}, k.status != loaded, decision.OtherShape
 	differs := k.status == unloaded
 	for r := range at.needed.All() {
 		for half, d := range config.Shapes[r] {
 			if has := k.entries[r][half]; has != d {
-				config.Compared[half] |= plan.Only(r)
+				config.Compared[half] |= decision.Only(r)
 				differs = differs || has != none && has.IsConstant() && d.IsConstant()
 				if has == none && !d.IsConstant() {
-					config.Why, config.Dim = plan.NewShape, d
+					config.Why, config.Dim = decision.NewShape, d
 				}
 			}
 		}
 	}
 	switch {
 	case k.status != loaded && k.wiped:
-		config.Why = plan.Call
-	case k.status == unloaded, k.status == either && config.Why != plan.NewShape:
-		config.Why = plan.FirstUse
+		config.Why = decision.Call
+	case k.status == unloaded, k.status == either && config.Why != decision.NewShape:
+		config.Why = decision.FirstUse
 	}
 	switch {
 	case differs:
 		at.action = load
-	case k.status == loaded && config.Compared == [2]plan.RegSet{}:
+	case k.status == loaded && config.Compared == [2]decision.RegSet{}:
 		at.action = skip
 		return
 	default:
 		at.action = guard
 	}
-	for r := range plan.Reg(palette.Tiles) {
+	for r := range decision.Reg(palette.Tiles) {
 		switch {
 		case at.needed.Has(r), config.Writes.Has(r) && differs:
 			k.entries[r] = config.Shapes[r]
@@ -165,4 +163,10 @@ func (k *knowledge) satisfy(at *point) {
 		}
 	}
 	k.status, k.wiped = loaded, false
+	config.Kept = 0
+	for r := range (^config.Writes).All() {
+		if known := k.entries[r]; known[0] != none && known[1] != none {
+			config.Shapes[r], config.Kept = known, config.Kept|decision.Only(r)
+		}
+	}
 }

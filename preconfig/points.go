@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/tilecfg/tilecfg/internal/analysis/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/palette"
@@ -15,11 +15,11 @@ import (
 // configs that satisfies the points is right.
 type point struct {
 	step int32 // the index of the step that it precedes
-	live plan.RegSet
+	live decision.RegSet
 	// needed are the entries that must be right after the point. Those in
 	// certain are sure to be used, so their shapes are valid.
-	needed, certain plan.RegSet
-	config          plan.Config // with Writes for the needed entries and for guesses at later ones
+	needed, certain decision.RegSet
+	config          decision.Config // with Writes for the needed entries and for guesses at later ones
 	action          action
 }
 
@@ -32,18 +32,18 @@ const (
 )
 
 // demands returns the shape that a step needs its register to be configured with, if it starts a new value there.
-func (p *placer) demands(step *plan.Step) (program.ShapeID, bool) {
+func (p *placer) demands(step *decision.Step) (program.ShapeID, bool) {
 	switch step.Kind {
-	case plan.Zero, plan.Repeat, plan.Reload, plan.Prepare:
+	case decision.Zero, decision.Repeat, decision.Reload, decision.Prepare:
 		return step.Shape, true
-	case plan.Run:
+	case decision.Run:
 		return step.Shape, p.Ops[step.Op].Kind == program.Load
 	}
 	return none, false
 }
 
 // registersBefore returns what the registers hold at the start of a node.
-func (p *placer) registersBefore(n plan.Node) *plan.Registers {
+func (p *placer) registersBefore(n decision.Node) *decision.Registers {
 	if edge := p.EdgeOf(n); edge != nil {
 		return &p.Exit[edge.From]
 	}
@@ -51,7 +51,7 @@ func (p *placer) registersBefore(n plan.Node) *plan.Registers {
 }
 
 // findPoints covers the steps of a node with as few points as it can, each where few tiles are live.
-func (p *placer) findPoints(n plan.Node) {
+func (p *placer) findPoints(n decision.Node) {
 	steps := p.Code[n]
 	p.firstPoint[n] = int32(len(p.points))
 	if len(steps) == 0 {
@@ -85,7 +85,7 @@ func (p *placer) findPoints(n plan.Node) {
 			}
 			touched[step.Reg] = i + 1
 		}
-		if step.Kind == plan.Wipe {
+		if step.Kind == decision.Wipe || step.Kind == decision.Stop {
 			wiped = i + 1
 		}
 		reads, _ := p.Effect(step)
@@ -108,13 +108,13 @@ func (p *placer) quietest(first, last int) int {
 	return best
 }
 
-func (p *placer) collectNeeds(steps []plan.Step, points []point) {
+func (p *placer) collectNeeds(steps []decision.Step, points []point) {
 	for i := len(steps) - 1; len(points) > 0; i-- {
 		at := &points[len(points)-1]
 		if shape, ok := p.demands(&steps[i]); ok {
 			r := steps[i].Reg
-			if at.config.Shapes[r], at.needed = p.Shapes[shape], at.needed|plan.Only(r); steps[i].Kind != plan.Prepare {
-				at.certain |= plan.Only(r)
+			if at.config.Shapes[r], at.needed = p.Shapes[shape], at.needed|decision.Only(r); steps[i].Kind != decision.Prepare {
+				at.certain |= decision.Only(r)
 			}
 		}
 		if int(at.step) == i {
@@ -126,30 +126,30 @@ func (p *placer) collectNeeds(steps []plan.Step, points []point) {
 // loopUse sums up how a loop configures the registers.
 type loopUse struct {
 	shapes            [palette.Tiles]program.ShapeID
-	written           plan.RegSet
+	written           decision.RegSet
 	varies            bool
 	busiest, callFreq float64
 }
 
-func (u *loopUse) write(r plan.Reg, shape program.ShapeID) {
+func (u *loopUse) write(r decision.Reg, shape program.ShapeID) {
 	u.varies = u.varies || u.written.Has(r) && u.shapes[r] != shape
-	u.shapes[r], u.written = shape, u.written|plan.Only(r)
+	u.shapes[r], u.written = shape, u.written|decision.Only(r)
 }
 
 // prepareLoops asks for the whole config of a loop on the edges into it, if one config serves the loop.
 // The points inside the loop then find nothing to do.
 func (p *placer) prepareLoops() {
-	uses := scratch.Make[loopUse](p.Func.Scratch, len(p.Loops))
+	uses := scratch.Make[loopUse](p.Memory, len(p.Loops))
 	for n, steps := range p.Code {
-		if len(steps) == 0 || p.LoopOf(plan.Node(n)) == none {
+		if len(steps) == 0 || p.LoopOf(decision.Node(n)) == none {
 			continue
 		}
-		use, freq := &uses[p.LoopOf(plan.Node(n))], p.Freq(plan.Node(n), &steps[0])
+		use, freq := &uses[p.LoopOf(decision.Node(n))], p.Freq(decision.Node(n), &steps[0])
 		for i := range steps {
 			if shape, ok := p.demands(&steps[i]); ok {
 				use.write(steps[i].Reg, shape)
 				use.busiest = max(use.busiest, freq)
-			} else if steps[i].Kind == plan.Wipe {
+			} else if steps[i].Kind == decision.Wipe {
 				use.callFreq += freq
 			}
 		}
@@ -170,7 +170,7 @@ func (p *placer) prepareLoops() {
 			continue
 		}
 		for _, e := range header.Preds {
-			if edge := &p.Edges[e]; !edge.IsBack() && use.busiest >= edge.Freq {
+			if edge := &p.Edges[e]; !edge.IsBack() && !edge.Idle && use.busiest >= edge.Freq {
 				p.prepare(e, use)
 			}
 		}
@@ -189,6 +189,6 @@ func (p *placer) prepare(e int32, use *loopUse) {
 	steps := &p.Code[p.EdgeNode(e)]
 	*steps = slices.Grow(*steps, use.written.Len())
 	for r := range (use.written &^ p.liveIn[edge.To]).All() {
-		*steps = append(*steps, plan.Step{Kind: plan.Prepare, Reg: r, At: end, Op: none, Shape: use.shapes[r]})
+		*steps = append(*steps, decision.Step{Kind: decision.Prepare, Reg: r, At: end, Op: none, Shape: use.shapes[r]})
 	}
 }

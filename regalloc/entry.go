@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tilecfg/tilecfg/internal/analysis/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
 )
 
@@ -12,7 +12,7 @@ import (
 type candidate struct {
 	value    program.Value
 	distance int // to its next read
-	reg      plan.Reg
+	reg      decision.Reg
 	resident bool    // some predecessor has it in reg
 	regFreq  float64 // of the busiest such predecessor
 	freq     float64 // of all that have it in a register, or make it for nothing
@@ -22,7 +22,7 @@ type candidate struct {
 // enter decides what the registers hold at the start of the current block.
 func (a *global) enter() {
 	block := &a.Blocks[a.block]
-	a.regs = plan.Registers{}
+	a.regs = decision.Registers{}
 	if len(block.Preds) == 0 || block.Rigid {
 		return
 	}
@@ -36,9 +36,12 @@ func (a *global) enter() {
 		return
 	}
 	arriving := a.listCandidates(block)
-	if a.IsHeader(a.block) {
+	switch {
+	case block.Idle:
+		a.candidates = a.candidates[:0]
+	case a.IsHeader(a.block):
 		a.selectForLoop(block.Loop)
-	} else {
+	default:
 		a.candidates = slices.DeleteFunc(a.candidates, func(c candidate) bool {
 			return 2*c.freq < arriving && (c.freq == 0 || !a.isNeededSoon(c))
 		})
@@ -49,7 +52,7 @@ func (a *global) enter() {
 		if r, ok := a.regs.Find(phi.Def); ok && (group.place != inRegister || a.IsHeader(a.block)) {
 			group.place, group.reg, a.claimed[r] = inRegister, r, a.Values[phi.Def].Group
 		} else if !ok {
-			a.values[phi.Def].why = plan.Join
+			a.values[phi.Def].why = decision.Join
 			if a.IsHeader(a.block) {
 				group.place = inMemory
 			}
@@ -87,7 +90,7 @@ func (a *global) listCandidates(block *program.Block) (arriving float64) {
 	return arriving
 }
 
-func (c *candidate) arrive(r plan.Reg, freq float64, stored bool) {
+func (c *candidate) arrive(r decision.Reg, freq float64, stored bool) {
 	if c.freq, c.stored = c.freq+freq, c.stored && stored; freq > c.regFreq {
 		c.reg, c.resident, c.regFreq = r, true, freq
 	}
@@ -136,7 +139,7 @@ func (a *global) isNeededSoon(c candidate) bool {
 // seatCandidates gives registers to as many candidates as fit, most urgent first.
 func (a *global) seatCandidates(block *program.Block) {
 	slices.SortStableFunc(a.candidates, func(x, y candidate) int { return cmp.Compare(x.distance, y.distance) })
-	seat := func(c *candidate, r plan.Reg) {
+	seat := func(c *candidate, r decision.Reg) {
 		a.regs.Set(r, c.value, c.stored || a.values[c.value].storeAhead && a.Values[c.value].Block != a.block && a.IsHeader(a.block))
 		c.value = none
 	}
@@ -145,12 +148,12 @@ func (a *global) seatCandidates(block *program.Block) {
 			a.regs.Set(c.reg, c.value, false)
 		}
 	}
-	// The layout ahead is bound with the residents in view. It is no business of a loop without tile work.
+	// The layout ahead is bound with the residents in view. A loop without tile work leaves it for later.
 	ahead := block.FirstOp < block.EndOp || a.IsHeader(a.block) && block.FirstOp < a.Blocks[a.Loops[block.Loop].End-1].EndOp
 	if ahead || slices.ContainsFunc(a.candidates, func(c candidate) bool { return !c.resident }) {
 		a.switchTo(block.FirstOp)
 	}
-	a.regs = plan.Registers{}
+	a.regs = decision.Registers{}
 	for _, far := range [...]bool{false, true} {
 		for i := range a.candidates {
 			c := &a.candidates[i]
@@ -177,16 +180,16 @@ func (a *global) seatCandidates(block *program.Block) {
 	}
 	for _, c := range a.candidates {
 		if c.value != none {
-			a.values[c.value].why, a.values[c.value].fit = plan.Pressure, uint8(a.regsFor(a.Values[c.value].Shape).Len())
+			a.values[c.value].why, a.values[c.value].fit = decision.Pressure, uint8(a.regsFor(a.Values[c.value].Shape).Len())
 		}
 	}
 }
 
 // farResidents returns the registers that candidates would like to stay in.
-func (a *global) farResidents() (regs plan.RegSet) {
+func (a *global) farResidents() (regs decision.RegSet) {
 	for i := len(a.candidates) - 1; i >= 0 && a.candidates[i].distance >= program.Far; i-- {
 		if c := &a.candidates[i]; c.value != none && c.resident {
-			regs |= plan.Only(c.reg)
+			regs |= decision.Only(c.reg)
 		}
 	}
 	return regs

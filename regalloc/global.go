@@ -1,10 +1,11 @@
 package regalloc
 
 import (
-	"github.com/tilecfg/tilecfg/internal/analysis/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/palette"
+	"github.com/tilecfg/tilecfg/plan"
 )
 
 // Global allocates a plan whose registers preconfig.Divide has shared among shapes. preconfig.Place comes next.
@@ -12,8 +13,9 @@ import (
 // It runs through the blocks in order with the contents of the eight registers,
 // and then reconciles the ends of each edge. If loops have spill code, it does
 // so again with other choices of what each loop keeps, and takes the cheapest.
-func Global(p *plan.Plan) error {
-	if err := p.Advance(plan.Divided, plan.Allocated); err != nil {
+func Global(handle *plan.Plan) error {
+	p, err := decision.Advance(handle, decision.Divided, decision.Allocated)
+	if err != nil {
 		return err
 	}
 	a := newGlobal(p)
@@ -22,7 +24,7 @@ func Global(p *plan.Plan) error {
 }
 
 type global struct {
-	*plan.Plan
+	*decision.Plan
 	code
 	layouts
 	groups []groupState // by group
@@ -33,8 +35,8 @@ type global struct {
 	block   int32
 	op      int32
 	pos     program.Pos
-	regs    plan.Registers
-	unread  plan.RegSet                  // loaded in this block and not read since
+	regs    decision.Registers
+	unread  decision.RegSet              // loaded in this block and not read since
 	claimed [palette.Tiles]program.Value // the group with phis that each register last held
 
 	// Where new steps are charged, and their At.
@@ -50,7 +52,7 @@ type groupState struct {
 	hasPhi      bool
 	end         program.Pos // of its last range
 	place       place
-	reg         plan.Reg
+	reg         decision.Reg
 	lastEvicted program.Pos
 }
 
@@ -64,20 +66,20 @@ const (
 )
 
 type valueState struct {
-	why plan.Cause // it last left the registers
+	why decision.Cause // it last left the registers
 	fit uint8
 	// storeAhead is set once the value is seen to be spilled in a loop that it is defined outside of.
 	storeAhead, storeAheadNext bool
 }
 
-func newGlobal(p *plan.Plan) *global {
+func newGlobal(p *decision.Plan) *global {
 	a := &global{
 		Plan: p, layouts: newLayouts(p),
-		groups: scratch.Make[groupState](p.Func.Scratch, len(p.Values)), values: scratch.Make[valueState](p.Func.Scratch, len(p.Values)), loops: scratch.Make[loopState](p.Func.Scratch, len(p.Loops)),
+		groups: scratch.Make[groupState](p.Memory, len(p.Values)), values: scratch.Make[valueState](p.Memory, len(p.Values)), loops: scratch.Make[loopState](p.Memory, len(p.Loops)),
 	}
-	a.steps = scratch.Reserve[plan.Step](p.Func.Scratch, len(p.Ops)+len(p.Ops)/2)
+	a.steps = scratch.Reserve[decision.Step](p.Memory, len(p.Ops)+len(p.Ops)/2)
 	a.mover = mover{Plan: p, policy: a}
-	p.Entry, p.Exit = scratch.Make[plan.Registers](p.Func.Scratch, len(p.Blocks)), scratch.Make[plan.Registers](p.Func.Scratch, len(p.Blocks))
+	p.Entry, p.Exit = scratch.Make[decision.Registers](p.Memory, len(p.Blocks)), scratch.Make[decision.Registers](p.Memory, len(p.Blocks))
 	for v := range p.Values {
 		if info := &p.Values[v]; len(info.Ranges) > 0 {
 			group := &a.groups[info.Group]
@@ -131,7 +133,7 @@ func (a *global) charge(cycles float64) {
 	}
 }
 
-func (a *global) emit(step plan.Step) {
+func (a *global) emit(step decision.Step) {
 	step.At, step.Op = a.at, a.op
 	a.steps = append(a.steps, step)
 	switch {
@@ -141,7 +143,7 @@ func (a *global) emit(step plan.Step) {
 			a.values[step.Value].storeAheadNext = true
 		}
 		a.charge(a.Costs.Store * min(a.freq, a.Blocks[home].Freq))
-	case step.Kind != plan.Zero: // the program pays for its zeros anyway
+	case step.Kind != decision.Zero: // the program pays for its zeros anyway
 		a.charge(a.Cost(&step) * a.freq)
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tilecfg/tilecfg/internal/analysis/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/palette"
@@ -29,8 +29,8 @@ type layouts struct {
 	weight   [palette.Tiles]float64
 }
 
-func newLayouts(p *plan.Plan) layouts {
-	l := layouts{regionOf: scratch.Make[int32](p.Func.Scratch, len(p.Ops)+1), lastUse: scratch.Make[program.Pos](p.Func.Scratch, len(p.Shapes)), bound: scratch.Reserve[layout](p.Func.Scratch, len(p.Regions))}
+func newLayouts(p *decision.Plan) layouts {
+	l := layouts{regionOf: scratch.Make[int32](p.Memory, len(p.Ops)+1), lastUse: scratch.Make[program.Pos](p.Memory, len(p.Shapes)), bound: scratch.Reserve[layout](p.Memory, len(p.Regions))}
 	op := int32(0)
 	for i := range p.Regions {
 		region := &p.Regions[i]
@@ -65,16 +65,16 @@ func (l *layouts) layout() *layout {
 	return &l.bound[l.current]
 }
 
-func (l *layout) regsFor(shape program.ShapeID) (regs plan.RegSet) {
+func (l *layout) regsFor(shape program.ShapeID) (regs decision.RegSet) {
 	for r, has := range l {
 		if has == shape {
-			regs |= plan.Only(plan.Reg(r))
+			regs |= decision.Only(decision.Reg(r))
 		}
 	}
 	return regs
 }
 
-func (l *layouts) regsFor(shape program.ShapeID) plan.RegSet { return l.layout().regsFor(shape) }
+func (l *layouts) regsFor(shape program.ShapeID) decision.RegSet { return l.layout().regsFor(shape) }
 
 // switchTo makes the region of an op the current one, and reports whether that is a change.
 func (a *global) switchTo(op int32) bool {
@@ -91,7 +91,7 @@ func (a *global) switchTo(op int32) bool {
 
 // mayStay reports whether a value can remain in a register under the current layout.
 // One whose shape is a phi has the shape of its input, so moving it would gain nothing.
-func (a *global) mayStay(v program.Value, r plan.Reg) bool {
+func (a *global) mayStay(v program.Value, r decision.Reg) bool {
 	shape, wanted := a.Values[v].Shape, a.layout()[r]
 	return wanted == shape || wanted == none || a.Values[v].Kind == program.Merged && a.Values[v].Block == a.block && a.isInputShape(v, wanted)
 }
@@ -105,16 +105,16 @@ func (a *global) isInputShape(v program.Value, shape program.ShapeID) bool {
 	return false
 }
 
-func (a *global) bind(region *plan.Region) layout {
+func (a *global) bind(region *decision.Region) layout {
 	type offer struct {
 		budget int
-		reg    plan.Reg
+		reg    decision.Reg
 		cost   float64
 	}
 	var buffer [palette.Tiles * palette.Tiles]offer
 	offers := buffer[:0]
 	for i, budget := range region.Budgets[:region.BudgetCount] {
-		for r := range plan.Reg(palette.Tiles) {
+		for r := range decision.Reg(palette.Tiles) {
 			offers = append(offers, offer{i, r, a.bindingCost(budget.Shape, r)})
 		}
 	}
@@ -134,7 +134,7 @@ func (a *global) bind(region *plan.Region) layout {
 
 // bindingCost ranks the registers for a shape: first those that hold or had the
 // shape, then unused ones, then those of a shape that is done with or least busy.
-func (a *global) bindingCost(shape program.ShapeID, r plan.Reg) float64 {
+func (a *global) bindingCost(shape program.ShapeID, r decision.Reg) float64 {
 	const holdsIt, hadIt, hadTwin, unused, finished, inUse, evicts = 0, 1, 2, 3, 4, 5, 6
 	busyness := a.weight[r] / (1 + a.weight[r]) // below 1, so that it only breaks ties
 	switch previous := a.previous[r]; {
@@ -155,14 +155,14 @@ func (a *global) bindingCost(shape program.ShapeID, r plan.Reg) float64 {
 }
 
 // scratch prefers a register that has the shape on either side of the edge, since any other needs a config.
-func (a *global) scratch(shape program.ShapeID, busy plan.RegSet) plan.Reg {
-	edge, shaped := a.mover.edge, plan.RegSet(0)
+func (a *global) scratch(shape program.ShapeID, busy decision.RegSet) decision.Reg {
+	edge, shaped := a.mover.edge, decision.RegSet(0)
 	for _, op := range [...]int32{a.Blocks[edge.To].FirstOp, max(a.Blocks[edge.From].EndOp-1, 0)} {
 		if region := a.regionOf[op]; shaped == 0 && region != none {
 			shaped = a.bound[region].regsFor(shape)
 		}
 	}
-	for _, regs := range [...]plan.RegSet{shaped &^ busy, shaped, ^busy} {
+	for _, regs := range [...]decision.RegSet{shaped &^ busy, shaped, ^busy} {
 		if regs != 0 {
 			return regs.First()
 		}

@@ -3,7 +3,7 @@ package regalloc
 import (
 	"slices"
 
-	"github.com/tilecfg/tilecfg/internal/analysis/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/palette"
@@ -13,32 +13,33 @@ const none = program.None
 
 // edgePolicy is what the two allocators do differently on edges.
 type edgePolicy interface {
-	emit(step plan.Step)
+	emit(step decision.Step)
 	// scratch returns a register, outside busy if it can, through which a tile of some shape may pass.
-	scratch(shape program.ShapeID, busy plan.RegSet) plan.Reg
+	scratch(shape program.ShapeID, busy decision.RegSet) decision.Reg
 	mayRepeat(v program.Value, after int32) bool
 }
 
 // mover brings the tiles from where one block leaves them to where the next expects them.
 // The moves of an edge happen at once, so no slot is overwritten while it is still to be read.
 type mover struct {
-	*plan.Plan
+	*decision.Plan
 	policy edgePolicy
 
 	edge     *program.Edge
-	from     plan.Registers
-	loads    []plan.Step // into the registers of the next block
+	node     decision.Node
+	from     decision.Registers
+	loads    []decision.Step // into the registers of the next block
 	stores   []slotMove
 	slots    []slotUse // by the slot of a group; all zero between edges
-	busy     plan.RegSet
-	borrowed plan.RegSet
+	busy     decision.RegSet
+	borrowed decision.RegSet
 	holds    [palette.Tiles]program.Value // by busy register
 }
 
 // slotMove gives a phi that lives in memory its input.
 type slotMove struct {
-	fetch plan.Step
-	to    plan.Slot
+	fetch decision.Step
+	to    decision.Slot
 	done  bool
 }
 
@@ -48,16 +49,17 @@ type slotUse struct {
 	mayBeRead bool
 }
 
-func (m *mover) resolve(e int32, from, to *plan.Registers) {
+func (m *mover) resolve(e int32, from, to *decision.Registers) {
 	edge := &m.Edges[e]
 	m.edge, m.from, m.loads, m.stores, m.busy, m.borrowed = edge, *from, m.loads[:0], m.stores[:0], 0, 0
-	sources, inRegister := to.Values, plan.RegSet(0)
+	m.node = m.EdgeNode(e)
+	sources, inRegister := to.Values, decision.RegSet(0)
 	for _, phi := range m.Blocks[edge.To].Phis {
 		input := phi.Inputs[edge.Slot]
 		if r, ok := to.Find(phi.Def); ok {
-			sources[r], inRegister = input, inRegister|plan.Only(r)
+			sources[r], inRegister = input, inRegister|decision.Only(r)
 		} else if m.Home(input) == m.Home(phi.Def) && !m.needsNoSlot(input) {
-			m.Handovers = append(m.Handovers, plan.Handover{Node: m.EdgeNode(e), Value: input})
+			m.Handovers = append(m.Handovers, decision.Handover{Node: m.node, Value: input})
 			m.store(input)
 		} else {
 			m.stores = append(m.stores, slotMove{fetch: m.fetch(input, 0), to: m.Home(phi.Def)})
@@ -71,11 +73,11 @@ func (m *mover) resolve(e int32, from, to *plan.Registers) {
 	}
 	for r := range to.Used.All() {
 		if from.Used.Has(r) && from.Values[r] == sources[r] {
-			m.busy, m.holds[r] = m.busy|plan.Only(r), sources[r]
+			m.busy, m.holds[r] = m.busy|decision.Only(r), sources[r]
 			continue
 		}
 		load := m.fetch(sources[r], r)
-		if m.loads = append(m.loads, load); load.Kind == plan.Reload || to.Stored.Has(r) && !inRegister.Has(r) {
+		if m.loads = append(m.loads, load); load.Kind == decision.Reload || to.Stored.Has(r) && !inRegister.Has(r) {
 			m.store(sources[r])
 		}
 	}
@@ -91,32 +93,32 @@ func (m *mover) needsNoSlot(v program.Value) bool {
 	return m.Values[v].Kind == program.Zero || m.policy.mayRepeat(v, m.edge.From) && m.NeedsNoSlot(v)
 }
 
-func (m *mover) fetch(v program.Value, r plan.Reg) plan.Step {
-	return m.FetchStep(v, r, m.policy.mayRepeat(v, m.edge.From), plan.Join)
+func (m *mover) fetch(v program.Value, r decision.Reg) decision.Step {
+	return m.FetchStep(v, r, m.policy.mayRepeat(v, m.edge.From), decision.Join)
 }
 
 // store makes sure that a value is in its own slot, which nothing else needs while it is live.
 func (m *mover) store(v program.Value) {
 	if r, ok := m.from.Find(v); ok && !m.from.Stored.Has(r) {
-		m.from.Stored |= plan.Only(r)
-		m.policy.emit(m.SpillStep(v, r, plan.Join))
+		m.from.Stored |= decision.Only(r)
+		m.policy.emit(m.SpillStep(v, r, decision.Join))
 	}
 }
 
 func (m *mover) fillSlots() {
 	if m.slots == nil {
-		m.slots = scratch.Make[slotUse](m.Func.Scratch, len(m.Values))
+		m.slots = scratch.Make[slotUse](m.Memory, len(m.Values))
 	}
 	for i := range m.stores {
 		m.slots[m.stores[i].to].writer = i + 1
 	}
 	m.storeFromRegisters()
 	// A register whose source is about to be overwritten is loaded first.
-	m.loads = slices.DeleteFunc(m.loads, func(load plan.Step) bool {
-		overwritten := load.Kind == plan.Reload && m.slots[load.Slot].writer != 0
+	m.loads = slices.DeleteFunc(m.loads, func(load decision.Step) bool {
+		overwritten := load.Kind == decision.Reload && m.slots[load.Slot].writer != 0
 		if overwritten {
 			m.policy.emit(load)
-			m.busy, m.holds[load.Reg] = m.busy|plan.Only(load.Reg), load.Value
+			m.busy, m.holds[load.Reg] = m.busy|decision.Only(load.Reg), load.Value
 		}
 		return overwritten
 	})
@@ -127,8 +129,8 @@ func (m *mover) fillSlots() {
 	for i := range m.stores {
 		if move := &m.stores[i]; !move.done {
 			source := move.fetch.Slot
-			m.copyToSlot(move.fetch, plan.CycleSlot)
-			move.fetch.Slot = plan.CycleSlot
+			m.copyToSlot(move.fetch, decision.CycleSlot)
+			move.fetch.Slot = decision.CycleSlot
 			m.slots[source].readers--
 			m.drain(m.slots[source].writer - 1)
 		}
@@ -137,8 +139,8 @@ func (m *mover) fillSlots() {
 		m.slots[move.to] = slotUse{}
 	}
 	for r := range m.borrowed.All() {
-		reload := m.FetchStep(m.holds[r], r, false, plan.Join)
-		reload.Slot = plan.BorrowedSlot(r)
+		reload := m.FetchStep(m.holds[r], r, false, decision.Join)
+		reload.Slot = decision.BorrowedSlot(r)
 		m.policy.emit(reload)
 	}
 }
@@ -146,8 +148,8 @@ func (m *mover) fillSlots() {
 // storeFromRegisters stores straight from a register wherever nothing reads the slot, and counts the readers that remain.
 func (m *mover) storeFromRegisters() {
 	// A source that is in a register may yet have to go through its slot.
-	note := func(fetch *plan.Step) {
-		if slot := &m.slots[fetch.Slot]; fetch.Kind == plan.Reload && slot.writer != 0 {
+	note := func(fetch *decision.Step) {
+		if slot := &m.slots[fetch.Slot]; fetch.Kind == decision.Reload && slot.writer != 0 {
 			slot.mayBeRead = true
 		}
 	}
@@ -162,7 +164,7 @@ func (m *mover) storeFromRegisters() {
 		if r, ok := m.from.Find(move.fetch.Value); ok && !m.slots[move.to].mayBeRead {
 			move.done = true
 			m.spillTo(move.fetch.Value, r, move.to)
-		} else if move.fetch.Kind == plan.Reload {
+		} else if move.fetch.Kind == decision.Reload {
 			m.store(move.fetch.Value)
 			if slot := &m.slots[move.fetch.Slot]; slot.writer != 0 {
 				slot.readers++
@@ -178,7 +180,7 @@ func (m *mover) drain(i int) {
 		move.done = true
 		m.copyToSlot(move.fetch, move.to)
 		source := move.fetch.Slot
-		if move.fetch.Kind != plan.Reload || source == plan.CycleSlot || m.slots[source].writer == 0 {
+		if move.fetch.Kind != decision.Reload || source == decision.CycleSlot || m.slots[source].writer == 0 {
 			return
 		}
 		m.slots[source].readers--
@@ -186,31 +188,35 @@ func (m *mover) drain(i int) {
 	}
 }
 
-func (m *mover) copyToSlot(fetch plan.Step, to plan.Slot) {
+func (m *mover) copyToSlot(fetch decision.Step, to decision.Slot) {
+	if m.edge.Idle {
+		m.policy.emit(m.IdleMove(m.node, fetch.Value, fetch.Slot, to))
+		return
+	}
 	r := m.policy.scratch(fetch.Shape, m.busy&^m.borrowed)
 	if (m.busy &^ m.borrowed).Has(r) {
-		m.borrowed |= plan.Only(r)
-		m.spillTo(m.holds[r], r, plan.BorrowedSlot(r))
+		m.borrowed |= decision.Only(r)
+		m.spillTo(m.holds[r], r, decision.BorrowedSlot(r))
 	}
 	fetch.Reg = r
 	m.policy.emit(fetch)
 	m.spillTo(fetch.Value, r, to)
 }
 
-func (m *mover) spillTo(v program.Value, r plan.Reg, slot plan.Slot) {
-	spill := m.SpillStep(v, r, plan.Join)
+func (m *mover) spillTo(v program.Value, r decision.Reg, slot decision.Slot) {
+	spill := m.SpillStep(v, r, decision.Join)
 	spill.Optional, spill.Slot = false, slot
 	m.policy.emit(spill)
 }
 
 // code collects the steps of one node after another in a single array.
 type code struct {
-	steps []plan.Step
+	steps []decision.Step
 	first int
 }
 
 // take returns the steps added since the last call.
-func (c *code) take() []plan.Step {
+func (c *code) take() []decision.Step {
 	steps := c.steps[c.first:len(c.steps):len(c.steps)]
 	c.first = len(c.steps)
 	return steps

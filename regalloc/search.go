@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tilecfg/tilecfg/internal/analysis/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
 	"github.com/tilecfg/tilecfg/palette"
 )
@@ -131,14 +131,14 @@ func (a *global) selectForLoop(l int32) {
 			if slices.Contains(loop.ranked[:loop.choice], c.value) {
 				return false
 			}
-			a.values[c.value].why = plan.Join
+			a.values[c.value].why = decision.Join
 			return true
 		})
 	}
 }
 
 // isPinned reports whether a register holds what the innermost loop has chosen to keep there.
-func (a *global) isPinned(r plan.Reg) bool {
+func (a *global) isPinned(r decision.Reg) bool {
 	l := a.Blocks[a.block].Loop
 	if l == none || a.loops[l].choice == natural {
 		return false

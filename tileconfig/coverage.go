@@ -1,6 +1,6 @@
 package tileconfig
 
-import "github.com/tilecfg/tilecfg/mir"
+import "github.com/tilecfg/tilecfg/internal/format/machine"
 
 // coverage says which config is loaded at a point.
 type coverage struct {
@@ -35,7 +35,7 @@ func (c coverage) join(other coverage) coverage {
 // findCoverage makes sure that every pseudo runs under a config. A block's coverage changes at most four times.
 func (p *pass) findCoverage() error {
 	p.blocks[0].entered = coverage{visited: true, lost: true}
-	for work := []mir.BlockID{0}; len(work) > 0; work = work[1:] {
+	for work := []machine.BlockID{0}; len(work) > 0; work = work[1:] {
 		left := p.coverageAtEnd(work[0])
 		for _, succ := range p.flow.Succs(work[0]) {
 			joined := p.blocks[succ].entered.join(left)
@@ -60,7 +60,7 @@ func (p *pass) findCoverage() error {
 	return nil
 }
 
-func (p *pass) coverageAtEnd(b mir.BlockID) coverage {
+func (p *pass) coverageAtEnd(b machine.BlockID) coverage {
 	c := p.blocks[b].entered
 	for i := p.blocks[b].first; i < p.blocks[b].end; i++ {
 		c = c.after(&p.events[i])

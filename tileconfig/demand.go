@@ -1,8 +1,8 @@
 package tileconfig
 
 import (
-	"github.com/tilecfg/tilecfg/internal/x86"
-	"github.com/tilecfg/tilecfg/mir"
+	"github.com/tilecfg/tilecfg/internal/format/machine"
+	"github.com/tilecfg/tilecfg/internal/format/x86"
 	"github.com/tilecfg/tilecfg/palette"
 )
 
@@ -109,7 +109,7 @@ func (t *tracer) traceInBlock(i int, d demand) (demand, error) {
 		}
 		t.passed[i] = d
 	}
-	start := mir.Position{Block: b}
+	start := machine.Position{Block: b}
 	d.shape = shape{t.before(d.shape[0], start), t.before(d.shape[1], start)}
 	return d, nil
 }

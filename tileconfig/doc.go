@@ -1,5 +1,4 @@
-// Package tileconfig writes palette, rows and colsb into the 64-byte config in a stack slot.
+// Package tileconfig writes the configs: palette, rows and colsb, with their clamps and guards, and the releases.
 //
-// [Run] is the pass on its own, for MIR whose tiles somebody else has allocated.
-// [Slot] writes the instructions, for Run and for tilecfg's own allocators.
+// [Write] is the last pass of every strategy and every format. [Run] is the same work for MIR whose tiles somebody else has allocated.
 package tileconfig

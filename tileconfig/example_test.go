@@ -27,9 +27,9 @@ body: |
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, in := range f.Blocks[0].Instrs {
-		if strings.HasPrefix(in.Opcode(), "MOV8") {
-			fmt.Println(in.String())
+	for in := range f.Instrs() {
+		if strings.HasPrefix(in.Opcode, "MOV8") {
+			fmt.Println(in.Text)
 		}
 	}
 	// Output:

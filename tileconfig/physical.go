@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tilecfg/tilecfg/mir"
+	"github.com/tilecfg/tilecfg/internal/format/machine"
 )
 
 const (
@@ -39,7 +39,7 @@ func nameRegisters() (low [registerCount]string, byName map[string]int32) {
 }
 
 // mentions yields each general register that an instruction names, and whether it defines it there.
-func mentions(in *mir.Instr) iter.Seq2[int32, bool] {
+func mentions(in *machine.Instr) iter.Seq2[int32, bool] {
 	return func(yield func(int32, bool) bool) {
 		code := in.String()
 		opcode := strings.Index(code, in.Opcode())
@@ -61,8 +61,8 @@ var (
 )
 
 // moveForm returns the form of an instruction that passes a low byte on, such as "rm" for a load, or "".
-func moveForm(in *mir.Instr) string {
-	if in.Kind == mir.Copy {
+func moveForm(in *machine.Instr) string {
+	if in.Kind == machine.Copy {
 		return "rr"
 	}
 	if match := moveOpcode.FindStringSubmatch(in.Opcode()); match != nil {
@@ -71,12 +71,12 @@ func moveForm(in *mir.Instr) string {
 	return ""
 }
 
-func isSlotStart(operands []mir.Operand) bool {
-	return len(operands) >= mir.AddressOperands && operands[0].Kind == mir.StackRef && operands[2].Kind == mir.NoRegister && operands[3].Is(mir.Immediate, 0)
+func isSlotStart(operands []machine.Operand) bool {
+	return len(operands) >= machine.AddressOperands && operands[0].Kind == machine.StackRef && operands[2].Kind == machine.NoRegister && operands[3].Is(machine.Immediate, 0)
 }
 
 // privateSlots finds the stack slots that are only ever moved to and from, like those of spills: no pointer can change them.
-func privateSlots(f *mir.Function) map[int32]bool {
+func privateSlots(f *machine.Function) map[int32]bool {
 	private := map[int32]bool{}
 	for _, object := range f.StackObjects() {
 		private[object.ID] = true
@@ -84,7 +84,7 @@ func privateSlots(f *mir.Function) map[int32]bool {
 	for b := range f.Blocks {
 		for i := range f.Blocks[b].Instrs {
 			in := &f.Blocks[b].Instrs[i]
-			if in.Kind == mir.Debug || strings.Contains(moveForm(in), "m") && isSlotStart(f.ReadOperands(nil, in)) {
+			if in.Kind == machine.Debug || strings.Contains(moveForm(in), "m") && isSlotStart(f.ReadOperands(nil, in)) {
 				continue
 			}
 			for _, match := range slotName.FindAllStringSubmatch(in.String(), -1) {
@@ -99,8 +99,8 @@ func privateSlots(f *mir.Function) map[int32]bool {
 
 // registers follows the values in physical registers and private slots through one block.
 type registers struct {
-	f       *mir.Function
-	block   mir.BlockID
+	f       *machine.Function
+	block   machine.BlockID
 	private map[int32]bool
 	values  [registerCount]storedValue
 	stored  map[int32]storedValue
@@ -128,10 +128,10 @@ func (h *holders) has(v value) bool {
 	return inSlot || slices.Contains(h.registers[:], v.whole())
 }
 
-func newRegisters(f *mir.Function, b mir.BlockID, private map[int32]bool) *registers {
+func newRegisters(f *machine.Function, b machine.BlockID, private map[int32]bool) *registers {
 	s := &registers{f: f, block: b, private: private, stored: map[int32]storedValue{}}
 	for r := range s.values {
-		s.values[r] = storedValue{value{kind: entryRegister, n: int32(r), at: mir.Position{Block: b}}, -1}
+		s.values[r] = storedValue{value{kind: entryRegister, n: int32(r), at: machine.Position{Block: b}}, -1}
 	}
 	return s
 }
@@ -159,7 +159,7 @@ func (s *registers) register(r int32) value {
 func (s *registers) load(slot int32) value {
 	held, ok := s.stored[slot]
 	if !ok {
-		held = storedValue{value{kind: entrySlot, n: slot, at: mir.Position{Block: s.block}}, -1}
+		held = storedValue{value{kind: entrySlot, n: slot, at: machine.Position{Block: s.block}}, -1}
 	}
 	if s.latest != nil && held.index < s.latest.index {
 		s.latest.slots[held.value] = slot
@@ -167,13 +167,13 @@ func (s *registers) load(slot int32) value {
 	return held.value
 }
 
-func (s *registers) step(at mir.Position) {
+func (s *registers) step(at machine.Position) {
 	in := s.f.At(at)
-	if in.Kind == mir.Debug {
+	if in.Kind == machine.Debug {
 		return
 	}
 	form, moved := moveForm(in), value{}
-	var operands []mir.Operand
+	var operands []machine.Operand
 	if form != "" {
 		operands = s.f.ReadOperands(nil, in)
 	}
@@ -186,7 +186,7 @@ func (s *registers) step(at mir.Position) {
 		if usesSlot {
 			moved = s.load(operands[0].Value)
 		}
-	case operands[len(operands)-1].Kind == mir.Immediate:
+	case operands[len(operands)-1].Kind == machine.Immediate:
 		moved = constantValue(operands[len(operands)-1].Value)
 	default:
 		moved = s.read(in.Text(operands[len(operands)-1]))
@@ -200,7 +200,7 @@ func (s *registers) step(at mir.Position) {
 	if usesSlot && form[0] == 'm' {
 		s.stored[operands[0].Value] = storedValue{result(registerCount), at.Index}
 	}
-	if in.Kind == mir.Call {
+	if in.Kind == machine.Call {
 		for r := range int32(registerCount) {
 			s.values[r] = storedValue{result(r), at.Index}
 		}
@@ -213,7 +213,7 @@ func (s *registers) step(at mir.Position) {
 }
 
 // liveAL reports, for each instruction of a block, whether $al is live before it.
-func liveAL(f *mir.Function, b mir.BlockID) []bool {
+func liveAL(f *machine.Function, b machine.BlockID) []bool {
 	block := &f.Blocks[b]
 	live := make([]bool, len(block.Instrs)+1)
 	for _, succ := range block.Succs {
@@ -226,7 +226,7 @@ func liveAL(f *mir.Function, b mir.BlockID) []bool {
 	for i := len(block.Instrs) - 1; i >= 0; i-- {
 		read, defined := false, false
 		for r, defines := range mentions(&block.Instrs[i]) {
-			if r == rax && block.Instrs[i].Kind != mir.Debug {
+			if r == rax && block.Instrs[i].Kind != machine.Debug {
 				read, defined = read || !defines, defined || defines
 			}
 		}

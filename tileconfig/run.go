@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
-	"github.com/tilecfg/tilecfg/internal/x86"
+	"github.com/tilecfg/tilecfg/internal/analysis/opaque"
+	"github.com/tilecfg/tilecfg/internal/format/machine"
+	"github.com/tilecfg/tilecfg/internal/format/x86"
 	"github.com/tilecfg/tilecfg/mir"
 	"github.com/tilecfg/tilecfg/palette"
 )
@@ -17,14 +19,15 @@ import (
 // Each config is filled with the shapes of the instructions that run under it.
 // The result has real opcodes, and a TILERELEASE before each exit that a config
 // reaches. A function without pseudos is returned as it is. A fault in f is a [*mir.Error].
-func Run(f *mir.Function) (*mir.Function, error) {
+func Run(function *mir.Function) (*mir.Function, error) {
+	f := opaque.Open[machine.Function](function)
 	if f == nil {
 		return nil, errors.New("tileconfig: the function is nil")
 	}
-	if !slices.ContainsFunc(f.Blocks, func(b mir.Block) bool {
-		return slices.ContainsFunc(b.Instrs, func(in mir.Instr) bool { return in.IsPseudo() })
+	if !slices.ContainsFunc(f.Blocks, func(b machine.Block) bool {
+		return slices.ContainsFunc(b.Instrs, func(in machine.Instr) bool { return in.IsPseudo() })
 	}) {
-		return f, nil
+		return function, nil
 	}
 	p := &pass{f: f, flow: f.Graph(), origins: x86.NewOrigins(f)}
 	for _, phase := range []func() error{p.validate, p.findEvents, p.findCoverage, p.fillConfigs} {
@@ -32,11 +35,17 @@ func Run(f *mir.Function) (*mir.Function, error) {
 			return nil, err
 		}
 	}
-	return p.write()
+	written, err := p.write()
+	if err != nil {
+		return nil, err
+	}
+	result := &mir.Function{Name: f.Name}
+	opaque.Set(result, written)
+	return result, nil
 }
 
 type pass struct {
-	f       *mir.Function
+	f       *machine.Function
 	flow    *graph.Graph
 	origins *x86.Origins
 
@@ -54,8 +63,8 @@ type block struct {
 
 // event is an instruction that loads, needs or loses a config. Each block also ends with one that has no instruction.
 type event struct {
-	at     mir.Position
-	in     *mir.Instr
+	at     machine.Position
+	in     *machine.Instr
 	named  [3]value // the shape operands of a pseudo
 	config *config  // the one that it loads
 	under  *config  // the one that is loaded before it, if that is the same on all paths
@@ -63,19 +72,19 @@ type event struct {
 
 // config is a PLDTILECFGV and what it must hold.
 type config struct {
-	at      mir.Position
+	at      machine.Position
 	slot    int32
 	entries [palette.Tiles]demand
 	holders *holders // nil unless some shape is in a physical register
 }
 
-func losesConfig(in *mir.Instr) bool {
-	return in.Kind == mir.Call || in.Kind == mir.Escape || takesOver(in)
+func losesConfig(in *machine.Instr) bool {
+	return in.Kind == machine.Call || in.Kind == machine.Escape || takesOver(in)
 }
 
 // takesOver reports whether the function loads or releases a config of its own.
-func takesOver(in *mir.Instr) bool {
-	return in.Kind == mir.Release || in.Kind == mir.LoadConfig && !in.IsPseudo()
+func takesOver(in *machine.Instr) bool {
+	return in.Kind == machine.Release || in.Kind == machine.LoadConfig && !in.IsPseudo()
 }
 
 // findEvents lists the events, with each block after those that dominate it.
@@ -91,7 +100,7 @@ func (p *pass) findEvents() error {
 			block.exit = newRegisters(p.f, b, private)
 		}
 		for i := range instrs {
-			e := event{at: mir.Position{Block: b, Index: int32(i)}, in: &instrs[i]}
+			e := event{at: machine.Position{Block: b, Index: int32(i)}, in: &instrs[i]}
 			if e.in.IsPseudo() {
 				if err := p.readPseudo(&e, block.exit); err != nil {
 					return err
@@ -104,7 +113,7 @@ func (p *pass) findEvents() error {
 				block.exit.step(e.at)
 			}
 		}
-		p.events = append(p.events, event{at: mir.Position{Block: b, Index: int32(len(instrs))}})
+		p.events = append(p.events, event{at: machine.Position{Block: b, Index: int32(len(instrs))}})
 		block.end = len(p.events)
 	}
 	return nil
@@ -112,14 +121,14 @@ func (p *pass) findEvents() error {
 
 func (p *pass) readPseudo(e *event, physical *registers) error {
 	operands := p.f.Operands(e.in)
-	if e.in.Kind == mir.LoadConfig {
+	if e.in.Kind == machine.LoadConfig {
 		if e.config = (&config{at: e.at, slot: operands[0].Value}); physical != nil {
 			e.config.holders = physical.snapshot(e.at.Index)
 		}
 		return nil
 	}
 	for i, operand := range operands[:e.in.Kind.ShapeOperands()] {
-		if operand.Kind == mir.Physical {
+		if operand.Kind == machine.Physical {
 			e.named[i] = physical.read(e.in.Text(operand))
 		} else {
 			e.named[i] = p.valueOf(operand.Reg())

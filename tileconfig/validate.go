@@ -1,8 +1,8 @@
 package tileconfig
 
 import (
-	"github.com/tilecfg/tilecfg/internal/x86"
-	"github.com/tilecfg/tilecfg/mir"
+	"github.com/tilecfg/tilecfg/internal/format/machine"
+	"github.com/tilecfg/tilecfg/internal/format/x86"
 	"github.com/tilecfg/tilecfg/palette"
 )
 
@@ -12,13 +12,13 @@ func (p *pass) validate() error {
 	for _, object := range p.f.StackObjects() {
 		slotSizes[object.ID] = object.Size
 	}
-	var operands []mir.Operand
-	for b := range mir.BlockID(len(p.f.Blocks)) {
+	var operands []machine.Operand
+	for b := range machine.BlockID(len(p.f.Blocks)) {
 		for i := range p.f.Blocks[b].Instrs {
-			at := mir.Position{Block: b, Index: int32(i)}
+			at := machine.Position{Block: b, Index: int32(i)}
 			in := p.f.At(at)
 			operands = operands[:0]
-			if in.Def != mir.NoReg || in.IsPseudo() || in.Kind == mir.Copy {
+			if in.Def != machine.NoReg || in.IsPseudo() || in.Kind == machine.Copy {
 				operands = p.f.ReadOperands(operands, in)
 			}
 			if err := p.checkInstr(in, operands, slotSizes); err != nil {
@@ -32,18 +32,18 @@ func (p *pass) validate() error {
 	return nil
 }
 
-func (p *pass) checkInstr(in *mir.Instr, operands []mir.Operand, slotSizes map[int32]int32) error {
+func (p *pass) checkInstr(in *machine.Instr, operands []machine.Operand, slotSizes map[int32]int32) error {
 	tile, definesTile := in.DefinedTile()
 	switch {
-	case in.Def != mir.NoReg && p.f.Class(in.Def) == mir.Tile:
+	case in.Def != machine.NoReg && p.f.Class(in.Def) == machine.Tile:
 		return p.f.Errorf(in, "%s is a virtual tile, but tileconfig runs after allocation; run all of tilecfg instead", p.f.RegName(in.Def))
-	case in.Kind == mir.Copy && definesTile:
+	case in.Kind == machine.Copy && definesTile:
 		return p.f.Errorf(in, "no instruction can copy a tile to $tmm%d; store it and load it instead", tile)
 	case !in.IsPseudo():
 		return nil
-	case in.Kind == mir.LoadConfig:
-		if operands[0].Kind != mir.StackRef || slotSizes[operands[0].Value] < palette.ConfigSize ||
-			operands[2].Kind != mir.NoRegister || !operands[3].Is(mir.Immediate, 0) {
+	case in.Kind == machine.LoadConfig:
+		if operands[0].Kind != machine.StackRef || slotSizes[operands[0].Value] < palette.ConfigSize ||
+			operands[2].Kind != machine.NoRegister || !operands[3].Is(machine.Immediate, 0) {
 			return p.f.Errorf(in, "this config is not at the start of a stack slot of %d bytes; list one under stack: and write `%s %%stack.N, 1, $noreg, 0, $noreg`", palette.ConfigSize, in.Opcode())
 		}
 		return nil
@@ -55,11 +55,11 @@ func (p *pass) checkInstr(in *mir.Instr, operands []mir.Operand, slotSizes map[i
 	}
 	sources := x86.TileSources(in, operands)
 	for _, source := range sources {
-		if source.Kind != mir.PhysTile {
+		if source.Kind != machine.PhysTile {
 			return p.f.Errorf(in, "%s is not a tile register; use $tmm0 to $tmm7", in.Text(source))
 		}
 	}
-	if in.Kind == mir.TileDot {
+	if in.Kind == machine.TileDot {
 		if c, a, b := sources[0].Value, sources[1].Value, sources[2].Value; int(c) != tile || c == a || c == b || a == b {
 			return p.f.Errorf(in, "the hardware rejects these registers; give %s three different ones, with the result in the first", in.Opcode())
 		}
@@ -67,7 +67,7 @@ func (p *pass) checkInstr(in *mir.Instr, operands []mir.Operand, slotSizes map[i
 	return nil
 }
 
-func (p *pass) checkShapeOperands(in *mir.Instr, operands []mir.Operand) error {
+func (p *pass) checkShapeOperands(in *machine.Instr, operands []machine.Operand) error {
 	for _, operand := range operands[:in.Kind.ShapeOperands()] {
 		_, usable := generalRegisters[in.Text(operand)]
 		p.hasPhysicalShapes = p.hasPhysicalShapes || usable
@@ -83,19 +83,19 @@ func (p *pass) checkShapeOperands(in *mir.Instr, operands []mir.Operand) error {
 }
 
 // checkDominance also rules out cycles of copies, which could not be traced.
-func (p *pass) checkDominance(at mir.Position, operands []mir.Operand) error {
+func (p *pass) checkDominance(at machine.Position, operands []machine.Operand) error {
 	in := p.f.At(at)
 	for i, operand := range operands {
 		use, r := at, operand.Reg()
-		if r == mir.NoReg || operand.IsUndef() {
+		if r == machine.NoReg || operand.IsUndef() {
 			continue
 		}
-		if in.Kind == mir.Phi {
+		if in.Kind == machine.Phi {
 			pred, ok := p.f.BlockNumbered(operands[i+1].Value)
 			if !ok {
 				return p.f.Errorf(in, "there is no block %s; list each predecessor once", in.Text(operands[i+1]))
 			}
-			use = mir.Position{Block: pred, Index: int32(len(p.f.Blocks[pred].Instrs))}
+			use = machine.Position{Block: pred, Index: int32(len(p.f.Blocks[pred].Instrs))}
 		}
 		def, defined := p.f.Def(r)
 		switch {
@@ -108,12 +108,12 @@ func (p *pass) checkDominance(at mir.Position, operands []mir.Operand) error {
 }
 
 // checkConstant takes the value of a pseudo's i-th shape operand.
-func (p *pass) checkConstant(in *mir.Instr, i int, v value) error {
+func (p *pass) checkConstant(in *machine.Instr, i int, v value) error {
 	switch {
 	case v.kind != constant:
 	case i == 0 && !v.fits(0):
 		return p.f.Errorf(in, "the hardware rejects a tile of %d rows; use 1 to %d", v.n, palette.MaxRows)
-	case i > 0 && (!v.fits(1) || v.n%4 != 0 && in.Kind != mir.TileZero):
+	case i > 0 && (!v.fits(1) || v.n%4 != 0 && in.Kind != machine.TileZero):
 		return p.f.Errorf(in, "the hardware rejects a tile of %d bytes per row; use a multiple of 4 up to %d", v.n, palette.MaxColsb)
 	}
 	return nil

@@ -3,7 +3,7 @@ package tileconfig
 import (
 	"strconv"
 
-	"github.com/tilecfg/tilecfg/mir"
+	"github.com/tilecfg/tilecfg/internal/format/machine"
 	"github.com/tilecfg/tilecfg/palette"
 )
 
@@ -12,7 +12,7 @@ type value struct {
 	kind    valueKind
 	quarter bool // a quarter of what the other fields say
 	n       int32
-	at      mir.Position
+	at      machine.Position
 }
 
 type valueKind uint8
@@ -54,23 +54,23 @@ func (v value) whole() value {
 }
 
 // valueOf looks through copies, and through the shift of [Slot.Quarter].
-func (p *pass) valueOf(r mir.Reg) value {
+func (p *pass) valueOf(r machine.Reg) value {
 	v := p.originOf(r)
 	if v.kind == virtual && p.f.At(v.at).Opcode() == "SHR8ri" {
-		if operands := p.f.ReadOperands(nil, p.f.At(v.at)); len(operands) == 2 && p.isInteger(operands[0]) && operands[1].Is(mir.Immediate, 2) {
+		if operands := p.f.ReadOperands(nil, p.f.At(v.at)); len(operands) == 2 && p.isInteger(operands[0]) && operands[1].Is(machine.Immediate, 2) {
 			return p.originOf(operands[0].Reg()).quartered()
 		}
 	}
 	return v
 }
 
-func (p *pass) isInteger(operand mir.Operand) bool {
+func (p *pass) isInteger(operand machine.Operand) bool {
 	return operand.HasLowByte() && !operand.IsUndef() && p.f.Class(operand.Reg()).IsGeneral()
 }
 
-func (p *pass) originOf(r mir.Reg) value {
+func (p *pass) originOf(r machine.Reg) value {
 	origin := p.origins.Of(r)
-	if origin.Root == mir.NoReg {
+	if origin.Root == machine.NoReg {
 		return constantValue(origin.Constant)
 	}
 	def, _ := p.f.Def(origin.Root)
@@ -78,15 +78,15 @@ func (p *pass) originOf(r mir.Reg) value {
 }
 
 // before returns v as it is known just before the instruction at a position, which lies above its use.
-func (p *pass) before(v value, at mir.Position) value {
-	if (v.kind == virtual || v.kind == computed) && v.at.Block == at.Block && v.at.Index >= at.Index && p.f.At(v.at).Kind != mir.Phi {
+func (p *pass) before(v value, at machine.Position) value {
+	if (v.kind == virtual || v.kind == computed) && v.at.Block == at.Block && v.at.Index >= at.Index && p.f.At(v.at).Kind != machine.Phi {
 		return value{}
 	}
 	return v
 }
 
 // across returns a value of the start of a block as it is known at the end of a predecessor.
-func (p *pass) across(v value, b, pred mir.BlockID, phis phiInputs) value {
+func (p *pass) across(v value, b, pred machine.BlockID, phis phiInputs) value {
 	var earlier value
 	switch {
 	case v.kind == entryRegister:
@@ -109,11 +109,11 @@ func (p *pass) across(v value, b, pred mir.BlockID, phis phiInputs) value {
 }
 
 // phiInputs indexes the phis that shapes come from, as one may have thousands of inputs.
-type phiInputs map[mir.Position]map[int32]mir.Operand
+type phiInputs map[machine.Position]map[int32]machine.Operand
 
-func (phis phiInputs) find(f *mir.Function, phi mir.Position, pred mir.BlockID) (mir.Operand, bool) {
+func (phis phiInputs) find(f *machine.Function, phi machine.Position, pred machine.BlockID) (machine.Operand, bool) {
 	if phis[phi] == nil {
-		phis[phi] = map[int32]mir.Operand{}
+		phis[phi] = map[int32]machine.Operand{}
 		for operands := f.Operands(f.At(phi)); len(operands) > 0; operands = operands[2:] {
 			phis[phi][operands[1].Value] = operands[0]
 		}

@@ -1,198 +1,246 @@
 package tileconfig
 
-import (
-	"slices"
-	"strings"
+// Write walks each block's steps in order, and turns each into edits. It decides nothing about registers or
+// about where configs go. It adds what follows from those decisions: the arithmetic of sizes, phis of sizes,
+// slots, and the code at the function's borders (border.go).
+//
+// Invariants: the config memory always holds a config that loads without a fault, and, if any guard looks at the
+// palette byte, that byte is 1 only while the unit has that config.
 
-	"github.com/tilecfg/tilecfg/internal/x86"
-	"github.com/tilecfg/tilecfg/mir"
+import (
+	"github.com/tilecfg/tilecfg/internal/analysis/decision"
+	"github.com/tilecfg/tilecfg/internal/analysis/program"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/palette"
+	"github.com/tilecfg/tilecfg/plan"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
+const none = program.None
+
+// Options adjusts Write.
+type Options struct {
+	// Unfilled stops short of this pass's own work, to show what the earlier ones did: configs are loaded but have no
+	// entries, there is no guard and no release, and each ZeroTile, Spill and Reload has its shape in Sizes.
+	Unfilled bool
+}
+
+// Write turns a complete plan into code. The result is not checked yet: see check.Allocation.
+func Write(handle *plan.Plan, options Options) (*tileir.Allocation, error) {
+	p, err := decision.Advance(handle, decision.Complete, decision.Complete)
+	if err != nil {
+		return nil, err
+	}
+	w := &scratch.Make[writer](p.Memory, 1)[0]
+	w.Plan, w.Options, w.result = p, options, &scratch.Make[tileir.Allocation](p.Memory, 1)[0]
+	w.result.Values = max(len(p.Func.Values), 1)
+	w.edits = scratch.Reserve[tileir.Edit](p.Memory, estimateEdits(p))
+	w.layOutBlocks()
+	w.assignSlots()
+	w.findSizePhis()
+	w.findBorders()
+	for b := range int32(len(p.Blocks)) {
+		w.writeBlock(b)
+	}
+	if w.err != nil {
+		return nil, w.err
+	}
+	return w.result, nil
+}
+
 type writer struct {
-	*pass
-	edit     *mir.Editor
-	busy     *x86.PhysRegs
-	configs  map[mir.Position]*config
-	extended []bool // by register: a config reads it, so its killed flags are void
-	liveAL   []bool // for the block at hand, once it is needed
+	*decision.Plan
+	Options
+	result *tileir.Allocation
+	err    error
+
+	slotOf []tileir.Slot // by slotIndex
+	sizePhis
+	borders
+
+	edits []tileir.Edit // of all nodes so far; the one at hand starts at first
+	first int
+	count tileir.Handle
+	node  decision.Node
+	at    int32 // where new edits go
+	cold  bool
+	known knownSizes
 }
 
-func (p *pass) write() (*mir.Function, error) {
-	w := &writer{pass: p, busy: x86.NewPhysRegs(p.f), configs: map[mir.Position]*config{}, extended: make([]bool, p.f.NumRegs())}
-	for i := range p.events {
-		if c := p.events[i].config; c != nil {
-			w.configs[c.at] = c
-			w.extendReads(c)
-		}
+// estimateEdits errs on the high side: room that is never touched costs less than a copy.
+func estimateEdits(p *decision.Plan) int {
+	const fixed, perConfig, perEntry, perComparison = 16, 3, 3, 3
+	count := fixed
+	for _, steps := range p.Code {
+		count += len(steps)
 	}
-	const usualConfigLength = 20
-	w.edit = p.f.Edit(usualConfigLength * len(w.configs))
-	for b := range mir.BlockID(len(p.f.Blocks)) {
-		if err := w.writeBlock(b); err != nil {
-			return nil, err
-		}
+	for i := range p.Configs {
+		config := &p.Configs[i]
+		count += perConfig + perEntry*config.Writes.Len() + perComparison*(config.Compared[0]|config.Compared[1]).Len()
 	}
-	w.edit.MarkDirect()
-	return w.edit.Finish()
+	return count
 }
 
-func (w *writer) extendReads(c *config) {
-	for _, entry := range c.entries {
-		for _, v := range entry.shape {
-			if v.kind == virtual {
-				w.extended[v.n] = true
-			}
-		}
+func (w *writer) layOutBlocks() {
+	edges := 0
+	for b := range w.Func.Blocks {
+		edges += len(w.Func.Blocks[b].Succs)
+	}
+	succs := scratch.Make[tileir.EdgeEdits](w.Memory, edges)
+	w.result.Blocks = scratch.Make[tileir.BlockEdits](w.Memory, len(w.Func.Blocks))
+	for b := range w.Func.Blocks {
+		count := len(w.Func.Blocks[b].Succs)
+		w.result.Blocks[b].Succs, succs = succs[:count:count], succs[count:]
 	}
 }
 
-func (w *writer) writeBlock(b mir.BlockID) error {
-	w.edit.KeepBlock(b)
-	w.liveAL = nil
-	unreleased := w.coverageAtEnd(b).unreleased
-	for i := range w.f.Blocks[b].Instrs {
-		at := mir.Position{Block: b, Index: int32(i)}
-		in := w.f.At(at)
-		w.edit.For(in)
-		if in.Kind == mir.Return && unreleased {
-			w.edit.Add().Text("TILERELEASE " + AllTiles).End()
-		}
-		switch {
-		case in.Kind == mir.LoadConfig && w.configs[at] != nil:
-			if err := w.writeConfig(w.configs[at]); err != nil {
-				return err
-			}
-		case in.IsPseudo():
-			w.writeReal(in)
-		case strings.Contains(in.String(), "killed %"):
-			w.edit.Rewrite(at, func(operand mir.Operand) (string, bool) {
-				if r := operand.Reg(); r != mir.NoReg && w.extended[r] {
-					return w.f.RegName(r), true
-				}
-				return "", false
-			})
-		default:
-			w.edit.Keep(at)
-		}
+// add appends an edit at the place at hand. Handles count from 1.
+func (w *writer) add(edit tileir.Edit) {
+	if len(w.edits) == cap(w.edits) {
+		// Earlier nodes keep their part of the old array.
+		w.edits, w.first = append(scratch.Reserve[tileir.Edit](w.Memory, 2*len(w.edits)), w.edits[w.first:]...), 0
 	}
-	return nil
+	w.count++
+	edit.At, edit.Cold, edit.Handle = w.at, w.cold, w.count
+	w.edits = append(w.edits, edit)
 }
 
-func (w *writer) writeReal(in *mir.Instr) {
-	results, _, _ := strings.Cut(in.String(), in.Opcode())
-	operands := w.f.Operands(in)[in.Kind.ShapeOperands():]
-	line := w.edit.Add().Text(results).Text(in.RealOpcode())
-	if len(operands) >= mir.AddressOperands && slices.ContainsFunc(operands, func(o mir.Operand) bool { return generalRegisters[in.Text(o)] >= firstExtended }) {
-		line.Text("_EVEX")
-	}
-	separator := " "
-	for _, operand := range operands {
-		if line.Text(separator); operand.Kind == mir.PhysTile || operand.IsUndef() {
-			line.Text("undef ")
-		}
-		line.Text(in.Text(operand))
-		separator = ", "
-	}
-	suffix := w.f.Suffix(in)
-	if len(operands) == 0 {
-		suffix = strings.TrimPrefix(suffix, ",")
-	}
-	line.Text(suffix).EndInPlaceOf(in)
+// take returns the edits of the node at hand.
+func (w *writer) take() []tileir.Edit {
+	edits := w.edits[w.first:len(w.edits):len(w.edits)]
+	w.first = len(w.edits)
+	return edits
 }
 
-// needsClamp reports whether the entry might be invalid on a path that does not use it.
-func (d demand) needsClamp() bool {
-	return d.uncertain && (d.shape[0].kind != constant || d.shape[1].kind != constant)
+func (w *writer) newValue() tileir.Value {
+	w.result.Values++
+	return tileir.Value(w.result.Values - 1)
 }
 
-// isEmpty includes the shapes that a phi makes invalid on the path of this config, which cannot be meant for use.
-func (d demand) isEmpty() bool { return d.by == nil || !d.shape[0].fits(0) || !d.shape[1].fits(1) }
-
-func (v value) isPhysical() bool { return v.kind > virtual }
-
-// writeConfig fills the whole slot, so that no entry of an earlier config stays to fault.
-func (w *writer) writeConfig(c *config) error {
-	slot, saved := Slot{Editor: w.edit, ID: c.slot}, mir.NoReg
-	slot.Clear()
-	slot.SetPalette(int(palette.AMX))
-	entries := map[demand]Entry{} // by shape and certainty
-	for tile, d := range c.entries {
-		if d.isEmpty() {
-			continue
+func (w *writer) writeBlock(b int32) {
+	block, out := &w.Blocks[b], &w.result.Blocks[w.Blocks[b].ID]
+	w.startBlock(b)
+	inputs := w.inputsFrom(b)
+	// Calls and the inputs of phis come after all the steps at their index.
+	catchUp := func(before int32) {
+		for ; len(inputs) > 0 && inputs[0].at < before; inputs = inputs[1:] {
+			w.passCalls(inputs[0].at + 1)
+			w.writePhiInput(&inputs[0])
 		}
-		changesFlags := d.needsClamp() || d.shape[0].quarter || d.shape[1].quarter
-		mustSave := changesFlags && w.busy.Before(c.at)&x86.Flags != 0
-		if d.shape[0].isPhysical() || d.shape[1].isPhysical() {
-			if d.needsClamp() || mustSave {
-				return w.f.Errorf(d.by.in, "the shape %s of $tmm%d is in physical registers, and would have to be checked or computed at its config on line %d; load a config in this block, and define the tile under it",
-					w.shapeName(d), tile, w.f.Line(w.f.At(c.at)))
-			}
-			for half, v := range d.shape {
-				w.storePhysical(c, slot, Offset(tile, half), v)
-			}
-			continue
-		}
-		if mustSave && saved == mir.NoReg {
-			saved = slot.SaveFlags()
-		}
-		key := demand{shape: d.shape, uncertain: d.uncertain}
-		entry, known := entries[key]
-		if !known {
-			if entry = (Entry{w.byteOf(slot, d.shape[0]), w.byteOf(slot, d.shape[1])}); d.needsClamp() {
-				entry = slot.Clamp(entry)
-			}
-			entries[key] = entry
-		}
-		slot.Store(tile, entry)
+		w.passCalls(before)
 	}
-	if saved != mir.NoReg {
-		slot.RestoreFlags(saved)
+	for i := range w.Code[b] {
+		catchUp(w.Code[b][i].At)
+		w.writeStep(&w.Code[b][i])
 	}
-	slot.Load("LDTILECFG")
-	return nil
+	catchUp(int32(len(w.Instrs(b))))
+	w.endBlock(b)
+	out.Edits = w.take()
+	for i, e := range block.Succs {
+		w.startEdge(e)
+		steps := w.Code[w.node]
+		for j := range steps {
+			w.writeStep(&steps[j])
+		}
+		out.Succs[i].Edits = w.take()
+	}
 }
 
-func (w *writer) byteOf(slot Slot, v value) Byte {
-	if v.kind == constant {
-		return Constant(int(v.n))
-	}
-	low := slot.LowByte(mir.Reg(v.n), w.f.Class(mir.Reg(v.n)))
-	if v.quarter {
-		return slot.Quarter(low)
-	}
-	return low
-}
-
-// storePhysical writes one byte of a config, and needs no virtual register for a value that has none.
-func (w *writer) storePhysical(c *config, slot Slot, offset int, v value) {
-	if !v.isPhysical() {
-		slot.store(offset, w.byteOf(slot, v))
+func (w *writer) writeStep(step *decision.Step) {
+	w.at, w.cold = step.At, step.Cold && !w.Unfilled
+	edit := tileir.Edit{Dst: step.Reg}
+	switch step.Kind {
+	case decision.Run:
+		edit.Kind, edit.Srcs = tileir.Run, step.Srcs
+	case decision.Repeat:
+		load := &w.Ops[w.Values[step.Value].Op]
+		edit.Kind, edit.Of = tileir.Repeat, w.Position(load.Block, load.At)
+	case decision.Zero:
+		edit.Kind, edit.Sizes = tileir.ZeroTile, w.shapeIfUnfilled(step)
+	case decision.Reload:
+		edit.Kind, edit.From, edit.Sizes = tileir.Reload, w.slot(step.Slot), w.shapeIfUnfilled(step)
+	case decision.Spill:
+		edit = tileir.Edit{Kind: tileir.Spill, Srcs: [3]tileir.Reg{step.Reg}, To: w.slot(step.Slot), Sizes: w.shapeIfUnfilled(step)}
+	case decision.ClearSlot:
+		edit = tileir.Edit{Kind: tileir.ClearSlot, To: w.slot(step.Slot)}
+	case decision.CopySlot:
+		edit = tileir.Edit{Kind: tileir.CopySlot, From: w.slot(step.From), To: w.slot(step.Slot)}
+	case decision.Guard:
+		w.writeGuard(&w.Configs[step.Config])
+		return
+	case decision.Configure:
+		w.writeConfig(&w.Configs[step.Config])
+		step.Edit = w.count
+		return
+	default:
 		return
 	}
-	store := func(offset int, register string) {
-		slot.address(w.edit.Add().Text("MOV8mr "), offset).Text(", ").Text(register).End()
+	w.add(edit)
+	step.Edit = w.count
+}
+
+func (w *writer) shapeIfUnfilled(step *decision.Step) (sizes [2]tileir.Size) {
+	if w.Unfilled {
+		w.known.count = 0
+		sizes = w.sizesOf(w.Shapes[step.Shape])
 	}
-	loadAL := func(from Slot, offset int) { from.address(w.edit.Add().Text("$al = MOV8rm "), offset).End() }
-	if r := slices.Index(c.holders.registers[:], v.whole()); r >= 0 {
-		store(offset, lowBytes[r])
-	} else {
-		// No instruction moves memory to memory, so $al is borrowed. A reserved byte keeps it meanwhile.
-		const spare = palette.ConfigSize - 1
-		if w.liveAL == nil {
-			w.liveAL = liveAL(w.f, c.at.Block)
-		}
-		inUse := w.liveAL[c.at.Index]
-		if inUse {
-			store(spare, lowBytes[rax])
-		}
-		loadAL(Slot{ID: c.holders.slots[v.whole()]}, 0)
-		if store(offset, lowBytes[rax]); inUse {
-			loadAL(slot, spare)
-			slot.store(spare, Constant(0))
+	return sizes
+}
+
+func (w *writer) setByte(offset tileir.ConfigOffset, value uint16) {
+	w.add(tileir.Edit{Kind: tileir.SetByte, Offset: offset, Sizes: [2]tileir.Size{tileir.ConstantSize(value)}})
+}
+
+func (w *writer) expect(offset tileir.ConfigOffset, size tileir.Size) {
+	w.add(tileir.Edit{Kind: tileir.Expect, Offset: offset, Sizes: [2]tileir.Size{size}})
+}
+
+// writeGuard compares the bytes that are in doubt.
+func (w *writer) writeGuard(config *decision.Config) {
+	if w.Unfilled {
+		return
+	}
+	compared, mayBeUnloaded := config.Compared, config.MayBeUnloaded
+	if w.takeOver(); w.status&foreign != 0 {
+		// The passes know only the configs of this function.
+		compared, mayBeUnloaded = [2]decision.RegSet{config.Writes, config.Writes}, true
+	}
+	entries := w.entries(config, compared[0]|compared[1])
+	if mayBeUnloaded {
+		w.expect(tileir.PaletteOffset, tileir.ConstantSize(uint16(palette.AMX)))
+	}
+	for half, regs := range compared {
+		for r := range regs.All() {
+			w.expect(tileir.EntryOffsets(r)[half], entries[r][half])
 		}
 	}
-	if v.quarter {
-		slot.address(w.edit.Add().Text("SHR8mi "), offset).Text(", 2" + deadFlags).End()
+	w.add(tileir.Edit{Kind: tileir.Guard})
+}
+
+func (w *writer) writeConfig(config *decision.Config) {
+	switch {
+	case w.Unfilled:
+		w.add(tileir.Edit{Kind: tileir.LoadConfig})
+		return
+	case w.cold:
+	case w.mayFindItLoaded() && w.busy(w.at)&tileir.NoGuard == 0:
+		w.writeGuard(config)
+		w.cold = true
+	case w.Func.Border == tileir.RestoreConfig:
+		w.takeOver()
 	}
+	w.status = ours
+	if w.marksUse {
+		w.setByte(tileir.UsedOffset, 1)
+	}
+	if w.usesConstants {
+		w.loadConstant(config)
+		return
+	}
+	entries := w.entries(config, config.Writes)
+	w.setByte(tileir.PaletteOffset, uint16(palette.AMX))
+	for r := range config.Writes.All() {
+		w.add(tileir.Edit{Kind: tileir.SetEntry, Dst: r, Sizes: entries[r]})
+	}
+	w.add(tileir.Edit{Kind: tileir.LoadConfig})
 }

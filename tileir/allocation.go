@@ -1,6 +1,10 @@
 package tileir
 
-import "github.com/tilecfg/tilecfg/palette"
+import (
+	"iter"
+
+	"github.com/tilecfg/tilecfg/palette"
+)
 
 // Allocation is the code that takes the place of a function's tile instructions.
 //
@@ -23,6 +27,8 @@ type Allocation struct {
 	// SameLoad reports whether two loads are spelled alike. It is set where the edits have been read back from
 	// emitted code, in which such loads cannot be told apart.
 	SameLoad func(a, b Position) bool
+	// Locate gives the place in the emitted code of an edit that has been read back, for the prover's messages. It may be nil.
+	Locate func(edit Handle) Place
 }
 
 // BlockEdits is the new code of a block.
@@ -41,6 +47,9 @@ type EdgeEdits struct {
 	Args  []Value
 	Edits []Edit
 }
+
+// Unknown is the position of no instruction.
+var Unknown = Position{Block: -1}
 
 // Reg is N in tmmN.
 type Reg uint8
@@ -91,11 +100,12 @@ type Edit struct {
 	Srcs [3]Reg
 	// Offset is where in the config memory the edit reads or writes.
 	Offset ConfigOffset
-	// At is the index of the instruction that the edit precedes or, for Run, replaces. On an edge it is not used.
+	// At is the index of the instruction that the edit precedes or, for Run, replaces. Edits after a Run may have its At. On an edge it is not used.
 	At int32
 	// From and To are the slots that the edit reads and writes.
 	From, To Slot
-	// Of is the instruction of the function that the edit does again.
+	// Of is the instruction of the function that the edit does again. In a Recompute that has been read back
+	// it may be Unknown: the edit then stands for any arithmetic that cannot fault.
 	Of Position
 	// Results are the new integers that the edit defines.
 	Results [2]Value
@@ -106,6 +116,8 @@ type Edit struct {
 	FirstOperand int32
 	// Constant indexes Allocation.Constants.
 	Constant int32
+	// Handle is for Allocation.Locate.
+	Handle Handle
 }
 
 // EditKind says what an edit does.
@@ -133,7 +145,7 @@ const (
 	Move
 	// Quarter sets Results[0] to Sizes[0] / 4.
 	Quarter
-	// Clamp sets Results to Sizes if those are 1 to 16 and 1 to 64, and else to zeros.
+	// Clamp sets Results to Sizes if those are 1 to 16 and 1 to 64, and else to zeros. A constant among them is in range.
 	Clamp
 	// Recompute does the Pure instruction Of into Results[0], with an operand from FirstOperand on for each of its Args.
 	Recompute
@@ -179,3 +191,35 @@ func (k EditKind) Computes() bool { return LowByte <= k && k <= FirstTrip }
 
 // IsAMX reports whether the edit faults on a CPU without a tile unit.
 func (k EditKind) IsAMX() bool { return k <= Reload || LoadConfig <= k && k <= Release }
+
+// Border returns the border that the edits show, for checking code whose border is not known. It cannot tell SharedConfig.
+func (a *Allocation) Border() Border {
+	for _, edit := range a.All() {
+		if edit.Kind == StoreConfig && edit.Offset == SavedOffset {
+			return RestoreConfig
+		}
+		if edit.Kind == StoreConfig {
+			return KeepConfig
+		}
+	}
+	return ReleaseConfig
+}
+
+// All yields each edit with its block, or with the block that its edge leaves.
+func (a *Allocation) All() iter.Seq2[BlockID, *Edit] {
+	return func(yield func(BlockID, *Edit) bool) {
+		for b := range BlockID(len(a.Blocks)) {
+			block := &a.Blocks[b]
+			for edits, succ := block.Edits, 0; ; edits, succ = block.Succs[succ].Edits, succ+1 {
+				for i := range edits {
+					if !yield(b, &edits[i]) {
+						return
+					}
+				}
+				if succ == len(block.Succs) {
+					break
+				}
+			}
+		}
+	}
+}

@@ -6,7 +6,10 @@
 // LLVM IR, MIR and the builder are such clients, and so is any backend with an IR of its own.
 package tileir
 
-import "github.com/tilecfg/tilecfg/internal/analysis/scratch"
+import (
+	"github.com/tilecfg/tilecfg/internal/analysis/opaque"
+	"github.com/tilecfg/tilecfg/internal/analysis/workspace"
+)
 
 // BlockID is an index into [Func.Blocks].
 type BlockID int32
@@ -38,10 +41,10 @@ type Func struct {
 
 	args    []Value // what the Add methods have copied
 	misused bool    // one of them was given a block that does not exist
-	memory
+	sharedWork
 }
 
-type memory = scratch.Holder
+type sharedWork = opaque.Box[workspace.Workspace]
 
 // Border says what a function may expect of the config when it starts, and how it leaves it.
 type Border uint8
@@ -90,7 +93,7 @@ const (
 	Splittable EdgeKind = iota
 	// Fixed edges leave at the end of the block and cannot be redirected, as those of a computed goto.
 	Fixed
-	// Early edges leave from within an instruction, as an exception does. No tile or config survives them.
+	// Early edges leave from within a call, as an exception does. One that keeps the tiles must be the block's Branch.
 	Early
 )
 

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
+	"github.com/tilecfg/tilecfg/internal/analysis/opaque"
+	"github.com/tilecfg/tilecfg/internal/format/machine"
 	"github.com/tilecfg/tilecfg/mir"
 )
 
@@ -33,7 +35,8 @@ type census struct {
 }
 
 // count reads the output itself, so that a test does not rest on what the allocator says of its own work.
-func count(input, output *mir.Function) (*census, error) {
+func count(before, after *mir.Function) (*census, error) {
+	input, output := opaque.Get[machine.Function](before), opaque.Get[machine.Function](after)
 	c := &census{blocks: map[int]*tally{}}
 	for b := range input.Blocks {
 		c.blocks[int(input.Blocks[b].Number)] = &tally{}
@@ -50,7 +53,7 @@ func count(input, output *mir.Function) (*census, error) {
 	for _, object := range input.StackObjects() {
 		ownSlots[object.ID] = true
 	}
-	isAdded := func(b mir.BlockID) bool { return c.blocks[int(output.Blocks[b].Number)] == nil }
+	isAdded := func(b machine.BlockID) bool { return c.blocks[int(output.Blocks[b].Number)] == nil }
 	owners := make([]*tally, len(output.Blocks))
 	for _, b := range slices.Backward(flow.Postorder()) {
 		block := &output.Blocks[b]
@@ -74,22 +77,22 @@ func count(input, output *mir.Function) (*census, error) {
 	return c, nil
 }
 
-func countBlock(f *mir.Function, block *mir.Block, ownSlots map[int32]bool) (found tally) {
-	usesNewSlot := func(in *mir.Instr) bool {
+func countBlock(f *machine.Function, block *machine.Block, ownSlots map[int32]bool) (found tally) {
+	usesNewSlot := func(in *machine.Instr) bool {
 		base := f.Operands(in)[0]
-		return base.Kind == mir.StackRef && !ownSlots[base.Value]
+		return base.Kind == machine.StackRef && !ownSlots[base.Value]
 	}
 	for i := range block.Instrs {
 		switch in := &block.Instrs[i]; {
-		case in.Kind == mir.LoadConfig:
+		case in.Kind == machine.LoadConfig:
 			found[config]++
-		case in.Kind == mir.Release:
+		case in.Kind == machine.Release:
 			found[release]++
-		case in.Kind == mir.TileStore && usesNewSlot(in):
+		case in.Kind == machine.TileStore && usesNewSlot(in):
 			found[spill]++
-		case in.Kind == mir.TileLoad && usesNewSlot(in):
+		case in.Kind == machine.TileLoad && usesNewSlot(in):
 			found[reload]++
-		case in.Kind == mir.TileLoad:
+		case in.Kind == machine.TileLoad:
 			found[load]++
 		}
 	}

@@ -1,11 +1,10 @@
 package program
 
 import (
-	"fmt"
 	"strconv"
 
-	"github.com/tilecfg/tilecfg/mir"
 	"github.com/tilecfg/tilecfg/palette"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // Dim is a row count or a byte count. Equal Dims are equal at run time. A constant is its own Dim.
@@ -21,22 +20,22 @@ type DimKind uint8
 
 // The kinds of run-time Dim.
 const (
-	InRegister DimKind = iota // the low byte of Reg
-	Quarter                   // a quarter of the low byte of Reg
+	InRegister DimKind = iota // the low byte of Value
+	Quarter                   // a quarter of the low byte of Value
 	MergedDim                 // a phi that the function does not have yet
-	Forecast                  // a guess at Reg, ahead of its definition
+	Forecast                  // a guess at Value, ahead of its definition
 )
 
 // DimInfo describes a run-time Dim.
 type DimInfo struct {
 	Kind   DimKind
-	Reg    mir.Reg
+	Value  tileir.Value
 	Block  int32
 	At     int32        // the index of its definition, or None for a phi
 	Inputs []Dim        // of a MergedDim, by predecessor
 	Recipe []Ingredient // of a Forecast
 
-	formula string // filled in on demand
+	formula uint64 // filled in on demand
 }
 
 // Dim describes a Dim that is not constant.
@@ -73,7 +72,7 @@ func (p *Program) DefinedBefore(d Dim, b, at int32) bool {
 	if info.Block == b {
 		return info.At < at
 	}
-	return p.Graph.Dominates(p.Blocks[info.Block].ID, p.Blocks[b].ID)
+	return p.Dominates(info.Block, b)
 }
 
 // LastDefIn returns the index of the last instruction in a block that defines part of a shape, or None.
@@ -94,35 +93,32 @@ func (p *Program) DimName(d Dim) string {
 	}
 	switch info := p.Dim(d); info.Kind {
 	case Quarter:
-		return "(" + p.Func.RegName(info.Reg) + "/4)"
+		return "(" + p.Func.ValueName(info.Value) + "/4)"
 	case MergedDim:
-		return fmt.Sprintf("phi(bb.%d)", p.Func.Blocks[p.Blocks[info.Block].ID].Number)
+		return "phi(" + p.Func.BlockName(p.Blocks[info.Block].ID) + ")"
 	default:
-		return p.Func.RegName(info.Reg)
+		return p.Func.ValueName(info.Value)
 	}
 }
 
 // ShapeName spells a shape for people.
 func (p *Program) ShapeName(s Shape) string { return p.DimName(s[0]) + "x" + p.DimName(s[1]) }
 
-func (b *builder) addDim(info DimInfo) Dim {
-	b.dims = append(b.dims, info)
-	return firstVariable + Dim(len(b.dims)-1)
+func (p *Program) addDim(info DimInfo) Dim {
+	p.dims = append(p.dims, info)
+	return firstVariable + Dim(len(p.dims)-1)
 }
 
-func (b *builder) dimOf(operand mir.Operand) Dim {
-	origin := b.origins.Of(operand.Reg())
-	if origin.Root == mir.NoReg {
-		return Dim(origin.Constant & 0xffff)
+func (b *builder) dimOf(v tileir.Value) Dim {
+	root := b.Func.RootOf(v)
+	info := &b.Func.Values[root]
+	if info.Kind == tileir.Constant {
+		return Dim(info.Number)
 	}
-	if b.regDim[origin.Root] == 0 {
-		def, _ := b.Func.Def(origin.Root)
-		if b.Func.At(def).Kind == mir.Phi {
-			def.Index = None
-		}
-		b.regDim[origin.Root] = b.addDim(DimInfo{Reg: origin.Root, Block: b.Index[def.Block], At: def.Index})
+	if b.dimOfRoot[root] == 0 {
+		b.dimOfRoot[root] = b.addDim(DimInfo{Value: root, Block: b.Index[info.Def.Block], At: info.Def.Index})
 	}
-	return b.regDim[origin.Root]
+	return b.dimOfRoot[root]
 }
 
 func (b *builder) quarter(d Dim) Dim {
@@ -150,39 +146,29 @@ func (b *builder) shapeID(shape Shape) ShapeID {
 	return id
 }
 
-// namedShape returns the shape that a pseudo names for its result and first tile (0), or for A (1) or B (2).
-func (b *builder) namedShape(operands []mir.Operand, tile int) Shape {
-	switch tile {
-	case 1:
-		return Shape{b.dimOf(operands[0]), b.dimOf(operands[2])}
-	case 2:
-		return Shape{b.quarter(b.dimOf(operands[2])), b.dimOf(operands[1])}
-	}
-	return Shape{b.dimOf(operands[0]), b.dimOf(operands[1])}
+// namedShape returns the shape that an instruction names for its result and first tile (0), or for A (1) or B (2).
+func (b *builder) namedShape(in *tileir.Instr, tile int) Shape {
+	return tileir.OperandShape(tile, func(i int) Dim { return b.dimOf(in.Args[i]) }, b.quarter)
 }
 
-const badShapeAdvice = "or pass --allow-bad-shapes to compile it anyway"
-
-func (b *builder) checkConstants(in *mir.Instr, operands []mir.Operand) {
-	for i, operand := range operands[:in.Kind.ShapeOperands()] {
-		switch d := b.dimOf(operand); {
-		case !d.IsConstant():
+func (b *builder) checkConstants(at tileir.Position) {
+	in := b.Func.At(at)
+	for i, size := range in.Sizes() {
+		switch d := b.dimOf(size); {
+		case !d.IsConstant() || len(b.Warnings) == maxWarnings:
 		case i == 0 && (d < 1 || d > palette.MaxRows):
-			b.warn(in, "%s names a tile of %d rows, which the hardware rejects; use 1 to %d rows, %s", in.Opcode(), d, palette.MaxRows, badShapeAdvice)
-		case i > 0 && (d < 1 || d > palette.MaxColsb || d%4 != 0 && in.Kind != mir.TileZero):
-			b.warn(in, "%s names a tile of %d bytes per row, which the hardware rejects; use a multiple of 4 up to %d, %s", in.Opcode(), d, palette.MaxColsb, badShapeAdvice)
+			b.warn(at, "%s names a tile of %d rows, which the hardware rejects; use 1 to %d rows", b.Func.Describe(at), d, palette.MaxRows)
+		case i > 0 && (d < 1 || d > palette.MaxColsb || d%4 != 0 && in.Op != tileir.Zero):
+			b.warn(at, "%s names a tile of %d bytes per row, which the hardware rejects; use a multiple of 4 up to %d", b.Func.Describe(at), d, palette.MaxColsb)
 		}
 	}
 }
 
-func (b *builder) checkAgreement(in *mir.Instr, tile mir.Reg, has, named Shape) {
+func (b *builder) checkAgreement(at tileir.Position, tile tileir.Value, has, named Shape) {
 	for i := range has {
-		if has[i] != named[i] && has[i].IsConstant() && named[i].IsConstant() {
-			if len(b.Warnings) < maxWarnings {
-				def, _ := b.Func.Def(tile)
-				b.warn(in, "%s is used as %s but was defined as %s on line %d; give both one shape, %s",
-					b.Func.RegName(tile), b.ShapeName(named), b.ShapeName(has), b.Func.Line(b.Func.At(def)), badShapeAdvice)
-			}
+		if has[i] != named[i] && has[i].IsConstant() && named[i].IsConstant() && len(b.Warnings) < maxWarnings {
+			b.warn(at, "%s is used as %s but was defined as %s on %v; give both one shape",
+				b.Func.ValueName(tile), b.ShapeName(named), b.ShapeName(has), b.Func.Locate(b.Func.Values[tile].Def))
 			return
 		}
 	}
@@ -191,8 +177,6 @@ func (b *builder) checkAgreement(in *mir.Instr, tile mir.Reg, has, named Shape) 
 // maxWarnings bounds the warnings per function, as each costs a search for its line.
 const maxWarnings = 20
 
-func (b *builder) warn(in *mir.Instr, format string, args ...any) {
-	if len(b.Warnings) < maxWarnings {
-		b.Warnings = append(b.Warnings, b.Func.Errorf(in, format, args...))
-	}
+func (b *builder) warn(at tileir.Position, format string, args ...any) {
+	b.Warnings = append(b.Warnings, b.Func.Errorf(at, format, args...))
 }

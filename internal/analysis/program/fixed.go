@@ -1,6 +1,11 @@
 package program
 
-import "github.com/tilecfg/tilecfg/mir"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tilecfg/tilecfg/tileir"
+)
 
 // checkFixedTiles refuses a function in which our configs would wipe the state that
 // instructions on fixed registers rely on. Otherwise those count as calls.
@@ -11,14 +16,14 @@ func (p *Program) checkFixedTiles() error {
 	// Walk back from each such instruction to the ldtilecfg that serves it.
 	type walk struct {
 		block, from int32
-		user        *mir.Instr
+		user        tileir.Position
 	}
 	var work []walk
 	for b := range int32(len(p.Blocks)) {
 		instrs := p.Instrs(b)
 		for i := range instrs {
-			if reliesOnFixedState(&instrs[i]) {
-				work = append(work, walk{b, int32(i), &instrs[i]})
+			if instrs[i].Op == tileir.FixedTile {
+				work = append(work, walk{b, int32(i), p.Position(b, int32(i))})
 			}
 		}
 	}
@@ -26,11 +31,16 @@ func (p *Program) checkFixedTiles() error {
 	for ; len(work) > 0; work = work[1:] {
 		w := work[0]
 		instrs, i := p.Instrs(w.block), w.from-1
-		for ; i >= 0 && !isFixed(&instrs[i]); i-- {
-			if in := &instrs[i]; in.IsPseudo() || in.Kind == mir.Phi && p.Func.Class(in.Def) == mir.Tile {
-				return p.Func.Errorf(w.user, "%s uses a fixed tile register, but the virtual tile on line %d needs a config of its own, which wipes all registers; "+
-					"load a config with LDTILECFG in between, or use one kind of tile throughout", w.user.Opcode(), p.Func.Line(in))
+		for ; i >= 0 && !instrs[i].Op.IsFixed(); i-- {
+			if instrs[i].Op.HasShape() {
+				return p.mixedTilesError(w.user, p.Position(w.block, i))
 			}
+		}
+		if i < 0 && slices.ContainsFunc(p.Input(w.block).Params, p.Func.IsTile) {
+			return p.mixedTilesError(w.user, p.Position(w.block, tileir.BeforeBlock))
+		}
+		if i < 0 {
+			p.reserve(w.block)
 		}
 		for _, e := range p.Blocks[w.block].Preds {
 			if from := p.Edges[e].From; i < 0 && !seen[from] {
@@ -41,8 +51,7 @@ func (p *Program) checkFixedTiles() error {
 	return nil
 }
 
-func isFixed(in *mir.Instr) bool { return in.Kind.IsTile() && !in.IsPseudo() }
-
-func reliesOnFixedState(in *mir.Instr) bool {
-	return isFixed(in) && in.Kind != mir.LoadConfig && in.Kind != mir.Release
+func (p *Program) mixedTilesError(fixed, virtual tileir.Position) error {
+	return p.Func.Errorf(fixed, "%s uses a fixed tile register, but the virtual tile on %v needs a config of its own, which wipes all registers; "+
+		"load a config with LDTILECFG in between, or use one kind of tile throughout", cmp.Or(p.Func.At(fixed).Mnemonic.String(), "this instruction"), p.Func.Locate(virtual))
 }

@@ -2,16 +2,15 @@ package program
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/tilecfg/tilecfg/internal/x86"
-	"github.com/tilecfg/tilecfg/mir"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
-// Ingredient is one instruction of a Forecast. A phi stands for a copy of Input.
+// Ingredient is one step of a Forecast: a Pure instruction, or a phi that stands for its FirstInput.
 type Ingredient struct {
-	At    mir.Position
-	Input mir.Reg
+	At                 tileir.Position
+	Result, FirstInput tileir.Value
 }
 
 // maxIngredients bounds the code of a forecast, and with it the depth of the search.
@@ -22,78 +21,84 @@ const maxIngredients = 16
 func (p *Program) Forecast(d Dim, b, at int32) (Dim, bool) {
 	info := p.Dim(d)
 	f := forecaster{Program: p, block: b, at: at}
-	if info.Kind != InRegister || !f.provide(info.Reg) {
+	if info.Kind != InRegister || !f.provide(info.Value) {
 		return None, false
 	}
-	p.dims = append(p.dims, DimInfo{Kind: Forecast, Reg: info.Reg, Block: b, At: at - 1, Recipe: f.recipe})
-	return firstVariable + Dim(len(p.dims)-1), true
+	recipe := append(scratch.Reserve[Ingredient](p.Memory, f.count), f.recipe[:f.count]...)
+	return p.addDim(DimInfo{Kind: Forecast, Value: info.Value, Block: b, At: at - 1, Recipe: recipe}), true
 }
 
 type forecaster struct {
 	*Program
-	block, at int32
-	recipe    []Ingredient
-	started   int
+	block, at      int32
+	recipe         [maxIngredients]Ingredient
+	count, started int
 }
 
-// provide makes sure that a register is defined already, or that the recipe makes it.
-func (f *forecaster) provide(r mir.Reg) bool {
-	def, ok := f.Func.Def(r)
-	if !ok {
-		return false
-	}
-	if home := f.Index[def.Block]; home == f.block && def.Index < f.at || home != f.block && f.Graph.Dominates(def.Block, f.Blocks[f.block].ID) {
+func (f *forecaster) add(ingredient Ingredient) {
+	f.recipe[f.count] = ingredient
+	f.count++
+}
+
+// provide makes sure that a value is defined already, or that the recipe makes it.
+func (f *forecaster) provide(v tileir.Value) bool {
+	def := f.Func.Values[v].Def
+	home := f.Index[def.Block]
+	if home == f.block && def.Index < f.at || home != f.block && f.Dominates(home, f.block) {
 		return true
 	}
-	return slices.ContainsFunc(f.recipe, func(i Ingredient) bool { return i.At == def }) || f.repeat(def)
+	if slices.ContainsFunc(f.recipe[:f.count], func(i Ingredient) bool { return i.Result == v }) {
+		return true
+	}
+	if def.Index != tileir.BeforeBlock {
+		return f.repeat(def)
+	}
+	f.started++
+	input := f.firstInput(home, v)
+	if f.started > maxIngredients || input == tileir.NoValue || !f.provide(input) {
+		return false
+	}
+	f.add(Ingredient{At: def, Result: v, FirstInput: input})
+	return true
 }
 
-func (f *forecaster) repeat(at mir.Position) bool {
+func (f *forecaster) repeat(at tileir.Position) bool {
 	in := f.Func.At(at)
-	if f.started++; f.started > maxIngredients || in.Def != mir.NoReg && ClassOf(in) == "" {
+	f.started++
+	if f.started > maxIngredients || in.Op != tileir.Pure {
 		return false
 	}
-	if in.Kind == mir.Phi {
-		input := f.firstInput(f.Index[at.Block], in)
-		if input == mir.NoReg || !f.provide(input) {
-			return false
-		}
-		f.recipe = append(f.recipe, Ingredient{at, input})
-		return true
-	}
-	if !x86.IsPure(f.Func, in) {
-		return false
-	}
-	for r := range f.Func.Mentions(in) {
-		if r != in.Def && (!f.Func.Class(r).IsGeneral() || !f.provide(r)) {
+	for _, arg := range in.Args {
+		if !f.provide(arg) {
 			return false
 		}
 	}
 	// The flags come last, so that nothing changes them in between.
-	if x86.ReadsFlags(in) {
-		if setter, ok := x86.FlagsSetter(f.Func, at); !ok || !f.repeat(setter) {
-			return false
-		}
+	if in.FlagsFrom != 0 && !f.repeat(tileir.Position{Block: at.Block, Index: at.Index - in.FlagsFrom}) {
+		return false
 	}
-	f.recipe = append(f.recipe, Ingredient{at, mir.NoReg})
+	f.add(Ingredient{At: at, Result: in.Result})
 	return true
 }
 
-// firstInput returns the register with which a phi starts a loop that lies ahead.
-func (f *forecaster) firstInput(header int32, phi *mir.Instr) mir.Reg {
-	operands, input := f.Func.Operands(phi), mir.NoReg
-	if !f.IsHeader(header) || f.InLoop(f.block, f.Blocks[header].Loop) || len(operands) > 2*maxIngredients {
-		return mir.NoReg
+// firstInput returns the value with which a phi starts a loop that lies ahead.
+func (f *forecaster) firstInput(header int32, phi tileir.Value) tileir.Value {
+	const mostParams = 256 // bounds the search for the phi
+	preds, params := f.Blocks[header].Preds, f.Input(header).Params
+	if !f.IsHeader(header) || f.InLoop(f.block, f.Blocks[header].Loop) || len(preds) > maxIngredients || len(params) > mostParams {
+		return tileir.NoValue
 	}
-	for i := 0; i < len(operands); i += 2 {
-		pred, _ := f.Func.BlockNumbered(operands[i+1].Value)
-		if from := f.Index[pred]; from == None || from >= header {
+	param, input := slices.Index(params, phi), tileir.NoValue
+	for _, e := range preds {
+		edge := &f.Edges[e]
+		if edge.IsBack() {
 			continue
 		}
-		if input != mir.NoReg && input != operands[i].Reg() || operands[i].IsUndef() || strings.Contains(phi.Text(operands[i]), ".") {
-			return mir.NoReg
+		arg := edge.Input.Args[param]
+		if arg == tileir.NoValue || input != tileir.NoValue && input != arg {
+			return tileir.NoValue
 		}
-		input = operands[i].Reg()
+		input = arg
 	}
 	return input
 }
@@ -103,44 +108,36 @@ func (f *forecaster) firstInput(header int32, phi *mir.Instr) mir.Reg {
 func (p *Program) AreTwins(a, b ShapeID) bool {
 	for half, x := range p.Shapes[a] {
 		y := p.Shapes[b][half]
-		if x != y && (x.IsConstant() || y.IsConstant() || p.formula(x) == "" || p.formula(x) != p.formula(y)) {
+		if x != y && (x.IsConstant() || y.IsConstant() || p.formula(x) == 0 || p.formula(x) != p.formula(y)) {
 			return false
 		}
 	}
 	return true
 }
 
-// formula spells out the arithmetic behind a Dim, as far back as a few instructions.
-func (p *Program) formula(d Dim) string {
+// formula hashes the arithmetic behind a Dim, as far back as a few instructions.
+func (p *Program) formula(d Dim) uint64 {
 	const depth = 3
 	info := p.Dim(d)
-	if info.Kind == InRegister && info.formula == "" {
-		info.formula = string(p.appendFormula(nil, info.Reg, depth))
+	if info.Kind == InRegister && info.formula == 0 {
+		info.formula = p.hashValue(info.Value, depth)
 	}
 	return info.formula
 }
 
-func (p *Program) appendFormula(text []byte, r mir.Reg, depth int) []byte {
-	def, ok := p.Func.Def(r)
-	if !ok || depth == 0 || !x86.IsPure(p.Func, p.Func.At(def)) {
-		return append(text, p.Func.RegName(r)...)
+func (p *Program) hashValue(v tileir.Value, depth int) uint64 {
+	const golden = 0x9e3779b97f4a7c15
+	info := &p.Func.Values[v]
+	if info.Def.Index == tileir.BeforeBlock && info.Kind == tileir.Constant {
+		return ^uint64(info.Number)
 	}
-	in := p.Func.At(def)
-	text = append(append(text, in.Opcode()...), '(')
-	for _, operand := range p.Func.ReadOperands(nil, in) {
-		if operand.Kind == mir.Virtual {
-			text = p.appendFormula(text, operand.Reg(), depth-1)
-		} else {
-			text = append(text, in.Text(operand)...)
-		}
-		text = append(text, ',')
+	if depth == 0 || info.Def.Index == tileir.BeforeBlock || p.Func.At(info.Def).Formula == 0 {
+		return uint64(v)
 	}
-	return append(text, ')')
-}
-
-// ClassOf returns the name of the class that an instruction gives its result, or "" if it does not spell it out.
-func ClassOf(in *mir.Instr) string {
-	result, _, _ := strings.Cut(in.String(), "=")
-	_, class, _ := strings.Cut(result, ":")
-	return strings.TrimSpace(class)
+	in := p.Func.At(info.Def)
+	hash := uint64(in.Formula) * golden
+	for _, arg := range in.Args {
+		hash = (hash ^ hash>>29 + p.hashValue(arg, depth-1)) * golden
+	}
+	return hash
 }

@@ -2,11 +2,9 @@ package program
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
-	"github.com/tilecfg/tilecfg/internal/x86"
-	"github.com/tilecfg/tilecfg/mir"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // estimateFrequencies pushes probability mass through the blocks in order. A loop is first run
@@ -18,7 +16,7 @@ func (p *Program) estimateFrequencies() {
 	}
 	var open []openLoop
 	var exits []int32 // edges that leave the open loops
-	trips := scratch.Make[float64](p.Func.Scratch, len(p.Loops))
+	trips := scratch.Make[float64](p.Memory, len(p.Loops))
 	for b := range int32(len(p.Blocks)) {
 		block := &p.Blocks[b]
 		if p.IsHeader(b) {
@@ -47,6 +45,9 @@ func (p *Program) estimateFrequencies() {
 			}
 			scale := max(1, p.Blocks[loop.First].Freq/max(leaving, p.Blocks[loop.First].Freq/maxTrips))
 			trips[top.loop] = dampTrips(scale)
+			if known := p.Input(loop.First).Trips; known > 0 {
+				trips[top.loop] = float64(known)
+			}
 			outer := exits[:top.firstExit]
 			for _, e := range exits[top.firstExit:] {
 				if p.Edges[e].Freq *= scale; !p.InLoop(p.Edges[e].To, loop.Parent) {
@@ -85,8 +86,8 @@ func dampTrips(trips float64) float64 { return min(trips, 8+(trips-8)/6) }
 // shareOut divides a block's frequency among its edges.
 func (p *Program) shareOut(b int32) {
 	block := &p.Blocks[b]
-	succs := p.Func.Blocks[block.ID].Succs
-	uniform := !slices.ContainsFunc(succs, func(s mir.Successor) bool { return s.Weight > 1 })
+	succs := p.Input(b).Succs
+	uniform := !slices.ContainsFunc(succs, func(s tileir.Edge) bool { return s.Weight > 1 })
 	weight := func(i int) float64 {
 		switch {
 		case !uniform:
@@ -117,7 +118,7 @@ func (p *Program) hedge(b int32, rare, usual *Edge) {
 	}
 	block := &p.Blocks[b]
 	if rare.Freq >= leastOdds*block.Freq || !p.InLoop(rare.To, block.Loop) || !p.InLoop(usual.To, block.Loop) ||
-		slices.ContainsFunc(p.Instrs(rare.To), func(in mir.Instr) bool { return in.Kind == mir.Call }) {
+		slices.ContainsFunc(p.Instrs(rare.To), func(in tileir.Instr) bool { return in.Effects&tileir.WipesTiles != 0 }) {
 		return
 	}
 	odds := leastOdds
@@ -127,18 +128,10 @@ func (p *Program) hedge(b int32, rare, usual *Edge) {
 	rare.Freq, usual.Freq = odds*block.Freq, (1-odds)*block.Freq
 }
 
-// branchesOnInvariant reports whether a block's last comparison is of values from outside its loop.
+// branchesOnInvariant reports whether a block is known to branch on values from outside its loop.
 func (p *Program) branchesOnInvariant(b int32) bool {
-	id := p.Blocks[b].ID
-	setter, ok := x86.FlagsSetter(p.Func, mir.Position{Block: id, Index: int32(p.Func.Blocks[id].FirstTerminator())})
-	if !ok {
-		return false
-	}
-	in := p.Func.At(setter)
-	for r := range p.Func.Mentions(in) {
-		if def, ok := p.Func.Def(r); r != in.Def && (!ok || p.InLoop(p.Index[def.Block], p.Blocks[b].Loop)) {
-			return false
-		}
-	}
-	return !strings.Contains(in.Opcode(), "m")
+	condition := p.Instrs(b)[p.Input(b).FirstTerminator()].Args
+	return len(condition) > 0 && !slices.ContainsFunc(condition, func(v tileir.Value) bool {
+		return p.InLoop(p.Index[p.Func.Values[v].Def.Block], p.Blocks[b].Loop)
+	})
 }

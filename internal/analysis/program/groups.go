@@ -59,14 +59,14 @@ func (p *Program) tangledWebs(webs graph.UnionFind) []bool {
 		web, next int32
 		to        Pos
 	}
-	startingAt, entries := scratch.Make[int32](p.Func.Scratch, int(p.Blocks[len(p.Blocks)-1].End)+2), scratch.Make[entry](p.Func.Scratch, len(p.Values)+1)[:1]
+	startingAt, entries := scratch.Make[int32](p.Memory, int(p.Blocks[len(p.Blocks)-1].End)+2), scratch.Make[entry](p.Memory, len(p.Values)+1)[:1]
 	for v := range p.Values {
 		for _, r := range p.Values[v].Ranges {
 			entries = append(entries, entry{webs.Find(int32(v)), startingAt[r.From], r.To})
 			startingAt[r.From] = int32(len(entries) - 1)
 		}
 	}
-	tangled, busyUntil := scratch.Make[bool](p.Func.Scratch, len(p.Values)), scratch.Make[Pos](p.Func.Scratch, len(p.Values))
+	tangled, busyUntil := scratch.Make[bool](p.Memory, len(p.Values)), scratch.Make[Pos](p.Memory, len(p.Values))
 	for from, i := range startingAt {
 		for ; i != 0; i = entries[i].next {
 			e := entries[i]

@@ -52,12 +52,12 @@ func (p *Program) DefPos(v Value) Pos {
 }
 
 func (p *Program) findLiveRanges() {
-	starts := scratch.Make[int32](p.Func.Scratch, len(p.Values)+1)
+	starts := scratch.Make[int32](p.Memory, len(p.Values)+1)
 	p.eachRead(func(v Value, _ Use) { starts[v+1]++ })
 	for v := range p.Values {
 		starts[v+1] += starts[v]
 	}
-	reads := scratch.Make[Use](p.Func.Scratch, int(starts[len(p.Values)]))
+	reads := scratch.Make[Use](p.Memory, int(starts[len(p.Values)]))
 	p.eachRead(func(v Value, read Use) {
 		next := starts[v] + int32(len(p.Values[v].Reads))
 		reads[next], p.Values[v].Reads = read, reads[starts[v]:next+1]

@@ -49,9 +49,9 @@ type liveWalker struct {
 func newLiveWalker(p *Program) *liveWalker {
 	words := len(p.Blocks)/64 + 1
 	return &liveWalker{
-		Program: p, found: scratch.Make[[]Range](p.Func.Scratch, batchSize), batch: scratch.Reserve[Value](p.Func.Scratch, batchSize),
-		sets: scratch.Make[liveSets](p.Func.Scratch, len(p.Blocks)), mentioned: scratch.Make[valueSet](p.Func.Scratch, len(p.Loops)+1),
-		touched: scratch.Make[uint64](p.Func.Scratch, words), pending: scratch.Make[uint64](p.Func.Scratch, words), ranges: scratch.Reserve[Range](p.Func.Scratch, len(p.Values)+len(p.Values)/4),
+		Program: p, found: scratch.Make[[]Range](p.Memory, batchSize), batch: scratch.Reserve[Value](p.Memory, batchSize),
+		sets: scratch.Make[liveSets](p.Memory, len(p.Blocks)), mentioned: scratch.Make[valueSet](p.Memory, len(p.Loops)+1),
+		touched: scratch.Make[uint64](p.Memory, words), pending: scratch.Make[uint64](p.Memory, words), ranges: scratch.Reserve[Range](p.Memory, len(p.Values)+len(p.Values)/4),
 	}
 }
 
@@ -70,7 +70,7 @@ func (w *liveWalker) walk() {
 	for i, v := range w.batch {
 		info := &w.Values[v]
 		if w.found[i] == nil {
-			w.found[i] = scratch.Reserve[Range](w.Func.Scratch, 4)
+			w.found[i] = scratch.Reserve[Range](w.Memory, 4)
 		}
 		w.sets[info.Block].defined |= 1 << i
 		w.touch(info.Block)

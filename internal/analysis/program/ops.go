@@ -4,8 +4,7 @@ import (
 	"slices"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
-	"github.com/tilecfg/tilecfg/internal/x86"
-	"github.com/tilecfg/tilecfg/mir"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // collectOps lists the ops of every block and numbers the positions.
@@ -34,10 +33,11 @@ func (b *builder) collectOps() {
 
 func (b *builder) collectBlock(index int32, transfers map[int32]int32) {
 	block, instrs := &b.Blocks[index], b.Instrs(index)
+	idle := block.Idle
 	if block.Rigid {
 		for i, phi := range block.Phis {
 			b.Values[phi.Def].Kind = Computed
-			b.addOp(Op{Kind: Get, Block: index, At: int32(b.Func.Blocks[block.ID].FirstOrdinary()), Aux: transfers[index] + int32(i), Def: phi.Def})
+			b.addOp(Op{Kind: Get, Idle: idle, Block: index, At: b.Input(index).FirstOrdinary(), Transfer: transfers[index] + int32(i), Def: phi.Def})
 		}
 	}
 	// A block can leave for rigid blocks at a side exit and at its end.
@@ -55,29 +55,34 @@ func (b *builder) collectBlock(index int32, transfers map[int32]int32) {
 	for i := range int32(len(instrs)) + 1 {
 		for which, at := range leaveAt {
 			if at == i {
-				b.leaveForRigid(index, i, leaving[which], transfers)
+				b.leaveForRigid(index, i, leaving[which], transfers, idle)
 			}
 		}
 		if int(i) == len(instrs) {
 			break
 		}
 		switch in := &instrs[i]; {
-		case in.IsPseudo():
-			b.addPseudo(index, i, in)
-		case in.Kind == mir.Call || in.Kind == mir.Escape || in.Kind.IsTile():
-			b.HasFixedTiles = b.HasFixedTiles || in.Kind.IsTile()
-			b.addWipe(index, int32(sequenceStart(instrs, int(i))), i+1, false)
+		case in.Op.HasShape():
+			idle = false
+			b.addTileOp(index, i, in)
+		case in.LosesTiles():
+			idle = idle && !in.Op.IsFixed()
+			b.HasFixedTiles = b.HasFixedTiles || in.Op.IsFixed()
+			b.HasSharedCalls = b.HasSharedCalls || in.Effects&tileir.SharesConfig != 0
+			b.addWipe(index, i-in.Setup, i+1, false)
+		case in.MayStop():
+			b.addStop(index, i-in.Setup, i+1)
 		}
 	}
 }
 
-func (b *builder) leaveForRigid(block, at int32, edges []int32, transfers map[int32]int32) {
+func (b *builder) leaveForRigid(block, at int32, edges []int32, transfers map[int32]int32, idle bool) {
 	for _, e := range edges {
 		edge := b.Edges[e]
 		for i, phi := range b.Blocks[edge.To].Phis {
 			input := phi.Inputs[edge.Slot]
 			b.addOp(Op{
-				Kind: Put, Block: block, At: at, Aux: transfers[edge.To] + int32(i), Def: None,
+				Kind: Put, Idle: idle, Block: block, At: at, Transfer: transfers[edge.To] + int32(i), Def: None,
 				UseCount: 1, Uses: [3]Value{input}, Shapes: [3]ShapeID{b.Values[input].Shape},
 			})
 		}
@@ -88,10 +93,18 @@ func (b *builder) leaveForRigid(block, at int32, edges []int32, transfers map[in
 
 func (b *builder) addWipe(block, at, after int32, keepsConfig bool) {
 	if last := len(b.Ops) - 1; last >= int(b.Blocks[block].FirstOp) && b.Ops[last].Kind == Wipe {
-		b.Ops[last].Aux, b.Ops[last].KeepsConfig = after, b.Ops[last].KeepsConfig && keepsConfig
+		b.Ops[last].After, b.Ops[last].KeepsConfig = after, b.Ops[last].KeepsConfig && keepsConfig
 		return
 	}
-	b.addOp(Op{Kind: Wipe, KeepsConfig: keepsConfig, Block: block, At: at, Aux: after, Def: None})
+	b.addOp(Op{Kind: Wipe, KeepsConfig: keepsConfig, Block: block, At: at, After: after, Def: None})
+}
+
+func (b *builder) addStop(block, at, after int32) {
+	if last := len(b.Ops) - 1; last >= int(b.Blocks[block].FirstOp) && b.Ops[last].Kind == Stop {
+		b.Ops[last].After = after
+		return
+	}
+	b.addOp(Op{Kind: Stop, Block: block, At: at, After: after, Def: None})
 }
 
 func (b *builder) addOp(op Op) {
@@ -101,27 +114,26 @@ func (b *builder) addOp(op Op) {
 	b.Ops = append(b.Ops, op)
 }
 
-func (b *builder) addPseudo(block, at int32, in *mir.Instr) {
-	operands := b.Func.Operands(in)
-	b.checkConstants(in, operands)
+func (b *builder) addTileOp(block, at int32, in *tileir.Instr) {
+	b.checkConstants(b.Position(block, at))
 	op := Op{Kind: Read, Block: block, At: at, Def: None}
-	switch in.Kind {
-	case mir.TileZero:
+	switch in.Op {
+	case tileir.Zero:
 		return
-	case mir.TileLoad:
-		op.Kind, op.Def = Load, b.valueOf[in.Def]
-	case mir.TileDot:
-		op.Kind, op.Def = Dot, b.valueOf[in.Def]
+	case tileir.Load:
+		op.Kind, op.Def = Load, b.valueOf[in.Result]
+	case tileir.Dot:
+		op.Kind, op.Def = Dot, b.valueOf[in.Result]
 	}
-	for i, operand := range x86.TileSources(in, operands) {
-		v, named := b.read(operand), b.namedShape(operands, i)
+	for i, tile := range in.Tiles() {
+		v, named := b.valueOf[tile], b.namedShape(in, i)
 		if v == undefined {
 			v = b.zero(named)
 		}
 		if op.Uses[i], op.Shapes[i] = v, b.Values[v].Shape; b.mayBeUndef[v] {
 			op.Shapes[i] = b.shapeID(named)
 		} else {
-			b.checkAgreement(in, operand.Reg(), b.Shapes[op.Shapes[i]], named)
+			b.checkAgreement(b.Position(block, at), tile, b.Shapes[op.Shapes[i]], named)
 		}
 		op.UseCount++
 	}
@@ -132,17 +144,17 @@ func (b *builder) dropDeadPhis() {
 	if b.phis == 0 {
 		return
 	}
-	live, inputs := scratch.Make[bool](b.Func.Scratch, len(b.Values)), scratch.Make[[]Value](b.Func.Scratch, len(b.Values))
-	work := scratch.Reserve[Value](b.Func.Scratch, 2*b.phis)
+	live, inputs := scratch.Make[bool](b.Memory, len(b.Values)), scratch.Make[[]Value](b.Memory, len(b.Values))
+	work := scratch.Reserve[Value](b.Memory, 2*b.phis)
 	for block := range int32(len(b.Blocks)) {
 		for _, phi := range b.Blocks[block].Phis {
 			inputs[phi.Def] = phi.Inputs
 		}
 		instrs := b.Instrs(block)
 		for i := range instrs {
-			if in := &instrs[i]; in.IsPseudo() {
-				for _, operand := range x86.TileSources(in, b.Func.Operands(in)) {
-					if v := b.read(operand); v != undefined && b.Values[v].Kind == Merged {
+			if in := &instrs[i]; in.Op.HasShape() {
+				for _, tile := range in.Tiles() {
+					if v := b.valueOf[tile]; v != undefined && b.Values[v].Kind == Merged {
 						work = append(work, v)
 					}
 				}

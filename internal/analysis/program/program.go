@@ -1,11 +1,12 @@
-// Package program boils a machine function down to what tile allocation needs:
+// Package program boils a tileir function down to what tile allocation needs:
 // tile values with their shapes and live ranges, in blocks with frequencies.
 package program
 
 import (
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
-	"github.com/tilecfg/tilecfg/internal/x86"
-	"github.com/tilecfg/tilecfg/mir"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
+	"github.com/tilecfg/tilecfg/internal/analysis/workspace"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // None marks the absence of a block, loop, op, value or shape.
@@ -14,11 +15,11 @@ const None = -1
 // Program is the tile work of one function. Copies, undefined tiles, and
 // phis that are dead or merge a single value have been resolved away.
 type Program struct {
-	Func  *mir.Function
-	Graph *graph.Graph
-	Phys  *x86.PhysRegs
+	Func   *tileir.Func
+	Graph  *graph.Graph
+	Memory *scratch.Arena // may be nil
 
-	// Blocks holds the reachable blocks, each loop contiguous, and Index maps a mir.BlockID to its place.
+	// Blocks holds the reachable blocks, each loop contiguous, and Index maps a tileir.BlockID to its place.
 	Blocks []Block
 	Index  []int32
 	Loops  []graph.Loop
@@ -27,17 +28,17 @@ type Program struct {
 	Values []ValueInfo
 	Shapes []Shape
 
-	// JumpTables holds the tables whose entries can be redirected, by the block that jumps through them.
-	JumpTables map[mir.BlockID]int32
 	// Transfers counts the slots through which Put and Get ops pass phi inputs.
 	Transfers int32
 	// HasFixedTiles says that the function also uses physical tile registers.
 	HasFixedTiles bool
-	Warnings      []*mir.Error
+	// HasSharedCalls says that it calls a function that shares its config memory.
+	HasSharedCalls bool
+	Warnings       []*tileir.Error
 
 	dims        []DimInfo
 	phiDistance []int // by phi: from its definition to the next op that reads it
-	memory      *memoryVersions
+	memory      *repeatability
 }
 
 // Pos orders the points of a program. An op reads at an even position and writes at the next.
@@ -45,7 +46,7 @@ type Pos int32
 
 // Block is a reachable basic block.
 type Block struct {
-	ID   mir.BlockID
+	ID   tileir.BlockID
 	Loop int32
 	Freq float64 // estimated executions per call
 
@@ -57,6 +58,10 @@ type Block struct {
 	// Rigid says that some edge into the block cannot hold code. The block has no phis
 	// (Put and Get ops stand for them), and every predecessor clears the registers before it leaves.
 	Rigid bool
+	// Idle says that no AMX instruction may be added at the start of the block. Its tiles arrive in memory.
+	Idle bool
+	// Untouched says that some path reaches the end of the block without any tile instruction.
+	Untouched bool
 
 	// Active and Through sample the values that are live into the block, by
 	// whether or not the blocks of its innermost loop mention them.
@@ -68,6 +73,9 @@ type Edge struct {
 	From, To int32
 	Slot     int32 // its index among the predecessors of To
 	Freq     float64
+	Input    *tileir.Edge
+	// Idle says that no AMX instruction may be added on the edge.
+	Idle bool
 }
 
 // IsBack reports whether the edge closes a loop.
@@ -77,6 +85,8 @@ func (e *Edge) IsBack() bool { return e.To <= e.From }
 type Phi struct {
 	Def    Value
 	Inputs []Value
+
+	param int // its index among the block's parameters
 }
 
 // OpKind says what an op does.
@@ -90,6 +100,7 @@ const (
 	Put         // stores a phi input to a transfer slot
 	Get         // loads a phi from a transfer slot
 	Wipe        // calls: tiles and config are lost
+	Stop        // an instruction that keeps the tiles but may not return, so that no config may move above it
 )
 
 // Op is an event that concerns tile registers.
@@ -98,11 +109,14 @@ type Op struct {
 	UseCount uint8
 	// KeepsConfig marks a Wipe that only clears the registers for a rigid edge.
 	KeepsConfig bool
-	Block       int32
-	At          int32 // the index of its instruction, or of the one that it must precede
-	Aux         int32 // Put, Get: the transfer slot. Wipe: the index after its last call.
-	Def         Value
-	Uses        [3]Value
+	// Idle marks a Put or Get that must do without the tile unit.
+	Idle     bool
+	Block    int32
+	At       int32 // the index of its instruction, or of the one that it must precede
+	After    int32 // of a Wipe or a Stop: the index after its last call
+	Transfer int32 // of a Put or a Get: the transfer slot
+	Def      Value
+	Uses     [3]Value
 	// Shapes are those of Uses, except that a tile that may be undefined takes the shape that the use names.
 	Shapes [3]ShapeID
 }
@@ -125,7 +139,7 @@ const (
 // ValueInfo describes a value.
 type ValueInfo struct {
 	Kind  ValueKind
-	Reg   mir.Reg // NoReg for Zero
+	Input tileir.Value // NoValue for Zero
 	Shape ShapeID
 	Block int32
 	Op    int32 // None for phis and zeros
@@ -144,6 +158,9 @@ type Use struct {
 
 // Range is the positions from From up to, but not including, To.
 type Range struct{ From, To Pos }
+
+// NeedsNoConfig reports whether the op does without the tile registers, and so belongs to no region.
+func (op *Op) NeedsNoConfig() bool { return op.Kind == Wipe || op.Kind == Stop || op.Idle }
 
 // OpPos returns the position at which an op reads.
 func (p *Program) OpPos(op int32) Pos {
@@ -179,25 +196,45 @@ func (p *Program) Depth(b int32) int32 {
 }
 
 // Instrs returns the instructions of a block.
-func (p *Program) Instrs(b int32) []mir.Instr { return p.Func.Blocks[p.Blocks[b].ID].Instrs }
+func (p *Program) Instrs(b int32) []tileir.Instr { return p.Func.Blocks[p.Blocks[b].ID].Instrs }
 
-// New analyses a function. Constant shapes that the hardware would reject are errors, or warnings if allowBadShapes is set.
-func New(f *mir.Function, allowBadShapes bool) (*Program, error) {
-	p := &Program{Func: f, Graph: f.Graph(), Phys: x86.NewPhysRegs(f)}
+// Input returns the block of the function that a block stands for.
+func (p *Program) Input(b int32) *tileir.Block { return &p.Func.Blocks[p.Blocks[b].ID] }
+
+// Position returns the position of an instruction of a block.
+func (p *Program) Position(b, index int32) tileir.Position {
+	return tileir.Position{Block: p.Blocks[b].ID, Index: index}
+}
+
+// ValueName spells a value for people.
+func (p *Program) ValueName(v Value) string {
+	if p.Values[v].Kind == Zero {
+		return "zero"
+	}
+	return p.Func.ValueName(p.Values[v].Input)
+}
+
+// Dominates reports whether every path to block b passes block a.
+func (p *Program) Dominates(a, b int32) bool {
+	return p.Graph.Dominates(graph.Node(p.Blocks[a].ID), graph.Node(p.Blocks[b].ID))
+}
+
+// New analyses a function that has a workspace. Constant shapes that the hardware would reject become Warnings.
+func New(f *tileir.Func) (*Program, error) {
 	if err := f.Verify(); err != nil {
 		return nil, err
 	}
+	work := workspace.Of(f)
+	p := &Program{Func: f, Graph: work.Graph, Memory: work.Memory}
 	if err := p.orderBlocks(); err != nil {
 		return nil, err
 	}
 	p.estimateFrequencies()
+	p.findIdlePlaces()
 	b := newBuilder(p)
 	b.defineValues()
 	b.solveShapes()
 	b.collectOps()
-	if len(p.Warnings) > 0 && !allowBadShapes {
-		return nil, p.Warnings[0]
-	}
 	if err := p.checkFixedTiles(); err != nil {
 		return nil, err
 	}

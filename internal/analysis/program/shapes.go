@@ -2,9 +2,10 @@ package program
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
-	"github.com/tilecfg/tilecfg/mir"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // solveShapes gives shapes to dot products and phis, and makes zeros of undefined phi inputs.
@@ -14,9 +15,9 @@ func (b *builder) solveShapes() {
 		case Merged:
 			b.shapeSource[v] = v
 		case Computed:
-			operands := b.Func.Operands(b.definition(v))
-			if acc := b.read(operands[3]); acc == undefined || b.mayBeUndef[acc] {
-				info.Shape = b.shapeID(b.namedShape(operands, 0))
+			in := b.Func.At(b.Func.Values[info.Input].Def)
+			if acc := b.valueOf[in.Tiles()[0]]; acc == undefined || b.mayBeUndef[acc] {
+				info.Shape = b.shapeID(b.namedShape(in, 0))
 			} else {
 				info.Shape, b.shapeSource[v] = b.Values[acc].Shape, b.shapeSource[acc]
 			}
@@ -51,7 +52,7 @@ type phiSolver struct {
 // solvePhiDims assumes that loops keep their shapes, and retracts that until it holds.
 func (b *builder) solvePhiDims(half int) *phiSolver {
 	const patientRounds = 16
-	s := &phiSolver{builder: b, half: half, dims: scratch.Make[Dim](b.Func.Scratch, len(b.Values)), varies: scratch.Make[bool](b.Func.Scratch, len(b.Values))}
+	s := &phiSolver{builder: b, half: half, dims: scratch.Make[Dim](b.Memory, len(b.Values)), varies: scratch.Make[bool](b.Memory, len(b.Values))}
 	for round, settled := 0, false; !settled; round++ {
 		for block := range int32(len(b.Blocks)) {
 			s.merges = nil
@@ -103,7 +104,7 @@ func (s *phiSolver) guess(block int32, phi Phi) Dim {
 	case !differ && (only.IsConstant() || !hasUndefined && s.Dim(only).Block < block):
 		return only
 	}
-	info := DimInfo{Kind: MergedDim, Reg: mir.NoReg, Block: block, At: None, Inputs: make([]Dim, len(phi.Inputs))}
+	info := DimInfo{Kind: MergedDim, Block: block, At: None, Inputs: make([]Dim, len(phi.Inputs))}
 	if !complete {
 		return s.addDim(info)
 	}
@@ -139,20 +140,19 @@ func (s *phiSolver) confirm(block int32, phi Phi) bool {
 // listIntegerPhis offers the block's own phis as shapes, since its tile instructions will name those.
 func (s *phiSolver) listIntegerPhis(block int32) {
 	s.merges = map[string]Dim{}
-	instrs, inputs := s.Instrs(block), make([]Dim, len(s.Blocks[block].Preds))
-	for i := s.Func.Blocks[s.Blocks[block].ID].FirstOrdinary() - 1; i >= 0; i-- {
-		in := &instrs[i]
-		if in.Kind != mir.Phi || !s.Func.Class(in.Def).IsGeneral() {
-			continue
-		}
-		usable := true
-		s.eachInput(block, in, func(slot int32, operand mir.Operand) {
-			if usable = usable && operand.HasLowByte() && !operand.IsUndef() && s.Func.Class(operand.Reg()).IsGeneral(); usable {
-				inputs[slot] = s.dimOf(operand)
+	params, preds := s.Input(block).Params, s.Blocks[block].Preds
+	inputs := scratch.Make[Dim](s.Memory, len(preds))
+	for i, param := range slices.Backward(params) {
+		usable := !s.Func.IsTile(param)
+		for slot := 0; usable && slot < len(preds); slot++ {
+			arg := s.Edges[preds[slot]].Input.Args[i]
+			usable = arg != tileir.NoValue
+			if usable {
+				inputs[slot] = s.dimOf(arg)
 			}
-		})
+		}
 		if usable {
-			s.merges[dimsKey(inputs)] = s.dimOf(mir.Operand{Kind: mir.Virtual, Value: int32(in.Def)})
+			s.merges[dimsKey(inputs)] = s.dimOf(param)
 		}
 	}
 }

@@ -2,8 +2,7 @@ package program
 
 import (
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
-	"github.com/tilecfg/tilecfg/internal/x86"
-	"github.com/tilecfg/tilecfg/mir"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 const (
@@ -14,17 +13,14 @@ const (
 // builder holds what is needed only while a Program is made.
 type builder struct {
 	*Program
-	origins *x86.Origins
 
-	valueOf     []Value // by register
+	valueOf     []Value // by tileir.Value
 	mayBeUndef  []bool  // by value
 	shapeSource []Value // by value: the phi whose shape it has, or None if Shape is final
-	slotOf      []int32 // by mir.BlockID: scratch space for eachInput
 	phis        int
-	operands    []mir.Operand
 	inputs      []Value
 
-	regDim    []Dim
+	dimOfRoot []Dim
 	quarters  map[Dim]Dim
 	shapeIDs  map[Shape]ShapeID
 	lastShape ShapeID
@@ -32,19 +28,19 @@ type builder struct {
 }
 
 func newBuilder(p *Program) *builder {
-	regs, tiles := p.Func.NumRegs(), 2
+	count, tiles := max(len(p.Func.Values), 1), 2
 	b := &builder{
-		Program: p, origins: x86.NewOrigins(p.Func),
-		valueOf: scratch.Make[Value](p.Func.Scratch, regs), regDim: scratch.Make[Dim](p.Func.Scratch, regs), slotOf: scratch.Make[int32](p.Func.Scratch, len(p.Func.Blocks)),
+		Program: p, valueOf: scratch.Repeat(p.Memory, unresolved, count), dimOfRoot: scratch.Make[Dim](p.Memory, count),
 		quarters: map[Dim]Dim{}, shapeIDs: map[Shape]ShapeID{},
 	}
-	for r := range b.valueOf {
-		if b.valueOf[r] = unresolved; p.Func.Class(mir.Reg(r)) == mir.Tile {
+	b.valueOf[tileir.NoValue] = undefined
+	for v := range p.Func.Values {
+		if p.Func.Values[v].Kind == tileir.Tile {
 			tiles++
 		}
 	}
-	p.Values, p.Ops = scratch.Reserve[ValueInfo](p.Func.Scratch, tiles), scratch.Reserve[Op](p.Func.Scratch, tiles+tiles/4)
-	b.mayBeUndef, b.shapeSource = scratch.Reserve[bool](p.Func.Scratch, tiles), scratch.Reserve[Value](p.Func.Scratch, tiles)
+	p.Values, p.Ops = scratch.Reserve[ValueInfo](p.Memory, tiles), scratch.Reserve[Op](p.Memory, tiles+tiles/4)
+	b.mayBeUndef, b.shapeSource = scratch.Reserve[bool](p.Memory, tiles), scratch.Reserve[Value](p.Memory, tiles)
 	return b
 }
 
@@ -58,83 +54,52 @@ func (b *builder) addValue(info ValueInfo) Value {
 func (b *builder) zero(shape Shape) Value {
 	id := b.shapeID(shape)
 	if b.zeros[id] == None {
-		b.zeros[id] = b.addValue(ValueInfo{Kind: Zero, Reg: mir.NoReg, Shape: id, Block: None})
+		b.zeros[id] = b.addValue(ValueInfo{Kind: Zero, Shape: id, Block: None})
 	}
 	return b.zeros[id]
 }
 
-func (b *builder) read(operand mir.Operand) Value {
-	if operand.IsUndef() {
-		return undefined
-	}
-	return b.valueOf[operand.Reg()]
-}
-
-// eachInput calls visit with the operand that a phi of a block takes from each reachable predecessor.
-func (b *builder) eachInput(block int32, phi *mir.Instr, visit func(slot int32, operand mir.Operand)) {
-	for slot, e := range b.Blocks[block].Preds {
-		b.slotOf[b.Blocks[b.Edges[e].From].ID] = int32(slot)
-	}
-	operands := b.Func.Operands(phi)
-	for i := 0; i < len(operands); i += 2 {
-		if pred, _ := b.Func.BlockNumbered(operands[i+1].Value); b.Graph.Reachable(pred) {
-			visit(b.slotOf[pred], operands[i])
-		}
-	}
-}
-
-func (b *builder) definition(v Value) *mir.Instr {
-	def, _ := b.Func.Def(b.Values[v].Reg)
-	return b.Func.At(def)
-}
-
-// defineValues gives every tile register its value.
+// defineValues gives every tile of the input its value.
 func (b *builder) defineValues() {
 	for block := range int32(len(b.Blocks)) {
+		for i, param := range b.Input(block).Params {
+			if b.Func.IsTile(param) {
+				b.valueOf[param] = b.definePhi(block, i)
+			}
+		}
 		instrs := b.Instrs(block)
 		for i := range instrs {
-			in := &instrs[i]
-			if in.Def == mir.NoReg || b.Func.Class(in.Def) != mir.Tile {
-				continue
-			}
-			info := ValueInfo{Reg: in.Def, Block: block}
-			switch in.Kind {
-			case mir.Phi:
-				b.valueOf[in.Def] = b.definePhi(block, in)
-			case mir.Copy:
-				b.operands = b.Func.ReadOperands(b.operands[:0], in)
-				b.valueOf[in.Def] = b.read(b.operands[0])
-			case mir.ImplicitDef:
-				b.valueOf[in.Def] = undefined
-			case mir.TileZero:
-				b.valueOf[in.Def] = b.zero(b.namedShape(b.Func.Operands(in), 0))
-			case mir.TileLoad:
-				info.Kind, info.Shape = Loaded, b.shapeID(b.namedShape(b.Func.Operands(in), 0))
-				fallthrough
-			default:
-				b.valueOf[in.Def] = b.addValue(info)
+			switch in := &instrs[i]; in.Op {
+			case tileir.Copy:
+				b.valueOf[in.Result] = b.valueOf[in.Args[0]]
+			case tileir.Zero:
+				b.valueOf[in.Result] = b.zero(b.namedShape(in, 0))
+			case tileir.Load:
+				b.valueOf[in.Result] = b.addValue(ValueInfo{Kind: Loaded, Input: in.Result, Block: block, Shape: b.shapeID(b.namedShape(in, 0))})
+			case tileir.Dot:
+				b.valueOf[in.Result] = b.addValue(ValueInfo{Kind: Computed, Input: in.Result, Block: block})
 			}
 		}
 	}
-	users := b.readPhiInputs()
-	b.spreadUndefined(users)
+	b.spreadUndefined(b.readPhiInputs())
 }
 
-func (b *builder) definePhi(block int32, in *mir.Instr) Value {
-	only, differ := unresolved, false
-	b.eachInput(block, in, func(_ int32, operand mir.Operand) {
-		if operand.Reg() != in.Def || operand.IsUndef() {
-			v := b.read(operand)
+// definePhi returns a new phi, or the one value that a parameter gets on all edges.
+func (b *builder) definePhi(block int32, param int) Value {
+	self, only, differ := b.Input(block).Params[param], unresolved, false
+	for _, e := range b.Blocks[block].Preds {
+		if arg := b.Edges[e].Input.Args[param]; arg != self {
+			v := b.valueOf[arg]
 			differ = differ || v == unresolved || only != unresolved && v != only
 			only = v
 		}
-	})
+	}
 	if !differ {
 		return only
 	}
 	b.phis++
-	v := b.addValue(ValueInfo{Kind: Merged, Reg: in.Def, Block: block})
-	b.Blocks[block].Phis = append(b.Blocks[block].Phis, Phi{Def: v})
+	v := b.addValue(ValueInfo{Kind: Merged, Input: self, Block: block})
+	b.Blocks[block].Phis = append(b.Blocks[block].Phis, Phi{Def: v, param: param})
 	return v
 }
 
@@ -150,12 +115,13 @@ func (b *builder) readPhiInputs() (flows []flow) {
 				b.inputs = make([]Value, max(count, min(len(b.Values), 1024)))
 			}
 			phi.Inputs, b.inputs = b.inputs[:count:count], b.inputs[count:]
-			b.eachInput(block, b.definition(phi.Def), func(slot int32, operand mir.Operand) {
-				input := b.read(operand)
-				if phi.Inputs[slot] = input; input == undefined || b.Values[input].Kind == Merged {
+			for slot, e := range b.Blocks[block].Preds {
+				input := b.valueOf[b.Edges[e].Input.Args[phi.param]]
+				phi.Inputs[slot] = input
+				if input == undefined || b.Values[input].Kind == Merged {
 					flows = append(flows, flow{input, phi.Def})
 				}
-			})
+			}
 		}
 	}
 	return flows

@@ -3,19 +3,19 @@ package reason
 import (
 	"sort"
 
-	"github.com/tilecfg/tilecfg/internal/analysis/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
 )
 
 // ofJoin looks behind a move that makes two paths agree. Unless the tile only changes registers,
 // one of the paths has it in memory, and what keeps it there is the reason that helps.
-func (f *Finder) ofJoin(n plan.Node, step *plan.Step) (plan.Cause, string) {
+func (f *Finder) ofJoin(n decision.Node, step *decision.Step) (decision.Cause, string) {
 	const words = "paths that meet have it in different places"
 	if f.p.Entry == nil || step.Slot < 0 || f.changesRegisters(n, step.Value) {
-		return plan.Join, words
+		return decision.Join, words
 	}
 	move := *step
-	if step.Kind == plan.Spill && step.Slot != f.p.Home(step.Value) {
+	if step.Kind == decision.Spill && step.Slot != f.p.Home(step.Value) {
 		move.Value = program.Value(step.Slot) // it goes to the slot of a phi
 	}
 	block, call := f.p.BlockOf(n), f.calls.across(n, &move)
@@ -23,22 +23,22 @@ func (f *Finder) ofJoin(n plan.Node, step *plan.Step) (plan.Cause, string) {
 	isNear := call != none && f.p.Ops[call].Block == block
 	switch {
 	case !isNear && fit > 0 && f.peak(move.Value) > fit:
-		return plan.Pressure, f.ofPressure(move.Value, fit)
+		return decision.Pressure, f.ofPressure(move.Value, fit)
 	case call != none:
-		return plan.Call, f.calls.describe(call)
+		return decision.Call, f.calls.describe(call)
 	}
-	return plan.Join, words
+	return decision.Join, words
 }
 
 // changesRegisters reports whether an edge loads a value that is in a register where the edge starts.
-func (f *Finder) changesRegisters(n plan.Node, v program.Value) bool {
+func (f *Finder) changesRegisters(n decision.Node, v program.Value) bool {
 	edge := f.p.EdgeOf(n)
 	if edge == nil {
 		return false
 	}
 	if _, held := f.p.Exit[edge.From].Find(v); held { // true of eight values at most, so the search is linear
 		for _, step := range f.p.Code[n] {
-			if step.Value == v && (step.Kind == plan.Reload || step.Kind == plan.Repeat) && step.Why == plan.Join {
+			if step.Value == v && (step.Kind == decision.Reload || step.Kind == decision.Repeat) && step.Why == decision.Join {
 				return true
 			}
 		}
@@ -53,10 +53,5 @@ func (f *Finder) budget(block int32, shape program.ShapeID) int {
 		return 0
 	}
 	region := &regions[sort.Search(len(regions)-1, func(i int) bool { return regions[i].EndOp > f.p.Blocks[block].FirstOp })]
-	for _, budget := range region.Budgets[:region.BudgetCount] {
-		if budget.Shape == shape {
-			return int(budget.Regs)
-		}
-	}
-	return 0
+	return int(region.RegsFor(shape))
 }

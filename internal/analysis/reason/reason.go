@@ -4,7 +4,7 @@ package reason
 import (
 	"fmt"
 
-	"github.com/tilecfg/tilecfg/internal/analysis/plan"
+	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
 	"github.com/tilecfg/tilecfg/palette"
 )
@@ -13,50 +13,50 @@ const none = program.None
 
 // Finder gives the reasons of one plan.
 type Finder struct {
-	p        *plan.Plan
+	p        *decision.Plan
 	calls    *calls
 	pressure *pressure // made on demand
 }
 
 // New returns the Finder of a plan.
-func New(p *plan.Plan) *Finder { return &Finder{p: p, calls: findCalls(p)} }
+func New(p *decision.Plan) *Finder { return &Finder{p: p, calls: findCalls(p)} }
 
 // Of returns why a step of a node exists, or NoCause if it is the program's own.
-func (f *Finder) Of(n plan.Node, step *plan.Step) (plan.Cause, string) {
+func (f *Finder) Of(n decision.Node, step *decision.Step) (decision.Cause, string) {
 	switch {
-	case step.Kind == plan.Configure:
-		return f.p.Configs[step.Op].Why, f.ofConfig(n, step)
-	case step.Kind == plan.Run || step.Kind == plan.Zero || step.Kind == plan.Repeat && step.Why == plan.NoCause:
-		return plan.NoCause, ""
-	case step.Why == plan.Join || step.Why == plan.NoCause: // the latter entered its block without a register
+	case step.Kind == decision.Configure:
+		return f.p.Configs[step.Config].Why, f.ofConfig(n, step)
+	case step.Kind == decision.Run || step.Kind == decision.Zero || step.Kind == decision.Repeat && step.Why == decision.NoCause:
+		return decision.NoCause, ""
+	case step.Why == decision.Join || step.Why == decision.NoCause: // the latter entered its block without a register
 		return f.ofJoin(n, step)
 	}
 	return step.Why, f.ofMove(n, step)
 }
 
-func (f *Finder) ofConfig(n plan.Node, step *plan.Step) string {
-	config := &f.p.Configs[step.Op]
+func (f *Finder) ofConfig(n decision.Node, step *decision.Step) string {
+	config := &f.p.Configs[step.Config]
 	switch config.Why {
-	case plan.FirstUse:
+	case decision.FirstUse:
 		if step.Cold {
 			return "no config may be loaded yet"
 		}
 		return "no config is loaded yet"
-	case plan.Call:
-		return f.calls.describe(f.calls.beforeConfig[step.Op])
-	case plan.NewShape:
+	case decision.Call:
+		return f.calls.describe(f.calls.beforeConfig[step.Config])
+	case decision.NewShape:
 		return f.ofNewShape(f.p.BlockOf(n), config)
-	case plan.BlockEnd:
+	case decision.BlockEnd:
 		return "the fast strategy configures each block anew"
-	case plan.KeyArea:
+	case decision.KeyArea:
 		return "the area strategy configures each key area anew"
-	case plan.Join:
+	case decision.Join:
 		return "tile phis move from slot to slot on this edge"
 	}
 	return "a register is needed for another shape"
 }
 
-func (f *Finder) ofNewShape(block int32, config *plan.Config) string {
+func (f *Finder) ofNewShape(block int32, config *decision.Config) string {
 	for r := range config.Writes.All() {
 		for half, d := range config.Shapes[r] {
 			if d != config.Dim || d.IsConstant() {
@@ -64,7 +64,7 @@ func (f *Finder) ofNewShape(block int32, config *plan.Config) string {
 			}
 			where := "here"
 			if home := f.p.Dim(d).Block; home != block {
-				where = fmt.Sprintf("in bb.%d", f.p.Func.Blocks[f.p.Blocks[home].ID].Number)
+				where = "in " + f.p.Func.BlockName(f.p.Blocks[home].ID)
 			}
 			return fmt.Sprintf("%s, the %s of tmm%d, is defined %s", f.p.DimName(d), [...]string{"row count", "row size"}[half], r, where)
 		}
@@ -72,19 +72,19 @@ func (f *Finder) ofNewShape(block int32, config *plan.Config) string {
 	return "a shape is defined here"
 }
 
-func (f *Finder) ofMove(n plan.Node, step *plan.Step) string {
+func (f *Finder) ofMove(n decision.Node, step *decision.Step) string {
 	switch step.Why {
-	case plan.Call:
+	case decision.Call:
 		return f.calls.describe(f.calls.across(n, step))
-	case plan.Pressure:
+	case decision.Pressure:
 		return f.ofPressure(step.Value, int(step.Fit))
-	case plan.BlockEnd:
+	case decision.BlockEnd:
 		return "the fast strategy keeps no tile across blocks"
-	case plan.StillLive:
+	case decision.StillLive:
 		return "a dot product overwrites it, but it is needed later"
-	case plan.SameOperand:
+	case decision.SameOperand:
 		return "a dot product needs it in two registers"
-	case plan.Undefined:
+	case decision.Undefined:
 		return "it may be undefined, and takes the shape of its use"
 	}
 	return "it is live across a config, which wipes the tiles"

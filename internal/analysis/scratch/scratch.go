@@ -65,3 +65,11 @@ func poolOf[T any](a *Arena) *pool[T] {
 	a.pools = append(a.pools, p)
 	return p
 }
+
+// Append is the built-in append, but grows into the arena.
+func Append[T any](a *Arena, s []T, value T) []T {
+	if len(s) == cap(s) {
+		s = append(Reserve[T](a, 2*len(s)+8), s...)
+	}
+	return append(s, value)
+}

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/tilecfg/tilecfg"
-	"github.com/tilecfg/tilecfg/mir"
 	"github.com/tilecfg/tilecfg/palette"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // role is what a step does with a register.
@@ -46,7 +46,7 @@ func chartOf(result *tilecfg.Result) iter.Seq[row] {
 		steps := result.Report.Steps
 		for i := range steps {
 			step := &steps[i]
-			r := row{Step: step, operation: operationOf(result, step), cells: cellsOf(step)}
+			r := row{Step: step, operation: operationOf(step), cells: cellsOf(step)}
 			if i == 0 || steps[i-1].Block != step.Block || steps[i-1].Edge != step.Edge {
 				r.heading = headingOf(result.Report.Input, step)
 			}
@@ -57,11 +57,11 @@ func chartOf(result *tilecfg.Result) iter.Seq[row] {
 	}
 }
 
-func operationOf(result *tilecfg.Result, step *tilecfg.Step) string {
+func operationOf(step *tilecfg.Step) string {
 	name := step.Kind.String()
 	switch step.Kind {
 	case tilecfg.StepOwn:
-		name = strings.ToLower(result.Func.At(step.After).RealOpcode())
+		name = strings.ToLower(step.Mnemonic.String())
 	case tilecfg.StepSpill:
 		name += " " + step.Reads[0].Value
 	}
@@ -90,9 +90,9 @@ func cellsOf(step *tilecfg.Step) (cells [palette.Tiles]cell) {
 	return cells
 }
 
-func blockName(f *mir.Function, b mir.BlockID) string { return fmt.Sprint("bb.", f.Blocks[b].Number) }
+func blockName(f *tileir.Func, b tileir.BlockID) string { return f.BlockName(b) }
 
-func headingOf(f *mir.Function, step *tilecfg.Step) string {
+func headingOf(f *tileir.Func, step *tilecfg.Step) string {
 	heading := blockName(f, step.Block)
 	if step.Edge >= 0 {
 		heading += " -> " + blockName(f, step.Edge)

@@ -6,11 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/tilecfg/tilecfg"
-	"github.com/tilecfg/tilecfg/internal/x86"
-	"github.com/tilecfg/tilecfg/mir"
+
 	"github.com/tilecfg/tilecfg/palette"
 )
 
@@ -69,49 +67,23 @@ func WritePage(w io.Writer, title string, results []*tilecfg.Result) error {
 }
 
 func pageOf(result *tilecfg.Result) functionPage {
-	before, after := listingOf(result.Report.Input), listingOf(result.Func)
 	page := functionPage{
-		Name: result.Name, Summary: summaryOf(result), Input: before.lines, Output: after.lines, Rows: []pageRow{},
+		Name: result.Name, Summary: summaryOf(result), Input: result.Report.InputLines, Output: result.Report.OutputLines, Rows: []pageRow{},
 		Tables: []table{loopTable(result.Report), causeTable(result.Report)}, Values: map[string]string{},
 	}
 	for r := range chartOf(result) {
 		page.Rows = append(page.Rows, pageRow{
 			Heading: r.heading, Kind: r.Kind.String(), Where: shortLocation(r.Location), Operation: r.operation,
-			Cells: r.cells, Reason: r.Reason, Input: before.lineOf(r.Before), Output: after.lineOf(r.After),
+			Cells: r.cells, Reason: r.Reason, Input: r.InputLine, Output: r.OutputLine,
 		})
 		if len(r.Reads) > 0 && len(r.Writes) > 0 {
 			page.Rows[len(page.Rows)-1].Accumulator = r.Reads[0].Value
 		}
 		if input := result.Report.Input; r.Kind == tilecfg.StepOwn && len(r.Reads) > 0 {
-			in := input.At(r.Before)
-			for i, source := range x86.TileSources(in, input.Operands(in)) {
-				page.Values[in.Text(source)] = r.Reads[i].Value
+			for i, source := range input.At(r.Before).Tiles() {
+				page.Values[input.ValueName(source)] = r.Reads[i].Value
 			}
 		}
 	}
 	return page
 }
-
-// listing is the body of a function without its debug instructions and locations.
-type listing struct {
-	lines  []string
-	lineAt [][]int // by block: the line of each instruction, and then the last line of the block
-}
-
-func listingOf(f *mir.Function) listing {
-	l := listing{lineAt: make([][]int, len(f.Blocks))}
-	for b := range mir.BlockID(len(f.Blocks)) {
-		l.lines = append(l.lines, blockName(f, b)+":")
-		for _, in := range f.Blocks[b].Instrs {
-			if in.Kind != mir.Debug {
-				code, _, _ := strings.Cut(in.String(), " debug-location ")
-				l.lines = append(l.lines, "  "+strings.TrimSuffix(code, ","))
-			}
-			l.lineAt[b] = append(l.lineAt[b], len(l.lines)-1)
-		}
-		l.lineAt[b] = append(l.lineAt[b], len(l.lines)-1)
-	}
-	return l
-}
-
-func (l listing) lineOf(at mir.Position) int { return l.lineAt[at.Block][at.Index] }

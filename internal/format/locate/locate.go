@@ -6,7 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tilecfg/tilecfg/mir"
+	"github.com/tilecfg/tilecfg/internal/format/machine"
+	"github.com/tilecfg/tilecfg/internal/format/source"
 )
 
 // Location is a place in a file. Line and Column count from 1, and are 0 if unknown.
@@ -23,7 +24,7 @@ type Index struct {
 }
 
 // New indexes all the documents of a file.
-func New(name string, docs []mir.Document) *Index {
+func New(name string, docs []machine.Document) *Index {
 	x := &Index{name: name, metadata: map[string]string{}}
 	offset := int32(0)
 	for i := range docs {
@@ -39,14 +40,14 @@ func New(name string, docs []mir.Document) *Index {
 	return x
 }
 
-// MIR returns where an instruction stands in the file.
-func (x *Index) MIR(in *mir.Instr) Location {
-	line, _ := slices.BinarySearch(x.lineStarts, int32(in.Offset())+1)
-	return Location{x.name, line, in.Offset() - int(x.lineStarts[line-1]) + 1}
+// MIR returns where an offset is in the file.
+func (x *Index) MIR(offset int) Location {
+	line, _ := slices.BinarySearch(x.lineStarts, int32(offset)+1)
+	return Location{x.name, line, offset - int(x.lineStarts[line-1]) + 1}
 }
 
 // Source returns the debug location of an instruction, if it has one with a line.
-func (x *Index) Source(in *mir.Instr) (Location, bool) {
+func (x *Index) Source(in *machine.Instr) (Location, bool) {
 	_, node, ok := strings.Cut(in.String(), "debug-location ")
 	if !ok {
 		return Location{}, false
@@ -60,7 +61,7 @@ func (x *Index) Source(in *mir.Instr) (Location, bool) {
 	if line <= 0 || file == "" {
 		return Location{}, false
 	}
-	return Location{unescape(file), line, max(column, 0)}, true
+	return Location{source.Unescape(file), line, max(column, 0)}, true
 }
 
 // field returns a field of a node such as !DILocation(line: 3, scope: !7), or "". It skips strings and inner nodes.
@@ -95,17 +96,6 @@ func leadingValue(text string) string {
 	}
 	if end := strings.IndexAny(text, ends); end >= 0 {
 		return text[:end]
-	}
-	return text
-}
-
-// unescape undoes LLVM's escapes, \\ and \XX.
-func unescape(text string) string {
-	if !strings.Contains(text, `\`) {
-		return text
-	}
-	if plain, err := strconv.Unquote(`"` + strings.NewReplacer(`\\`, `\\`, `\`, `\x`).Replace(text) + `"`); err == nil {
-		return plain
 	}
 	return text
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tilecfg/tilecfg/internal/format/locate"
-	"github.com/tilecfg/tilecfg/mir"
+	"github.com/tilecfg/tilecfg/internal/format/machine"
 )
 
 const module = `--- |
@@ -36,14 +36,14 @@ func TestLocations(t *testing.T) {
 	const odd = `src\café (1), "x".c`
 	sources := []locate.Location{{odd, 7, 9}, {odd, 7, 9}, {"inner.h", 8, 0}, {}, {}, {}}
 	for _, text := range []string{module, "\ufeff" + strings.ReplaceAll(module, "\n", "\r\n")} {
-		docs, err := mir.Read("k.mir", strings.NewReader(text))
+		docs, err := machine.Read("k.mir", strings.NewReader(text))
 		require.NoError(t, err)
 		f, err := docs[len(docs)-1].Parse()
 		require.NoError(t, err)
 		index := locate.New("k.mir", docs)
 		for i, want := range sources {
 			in := &f.Blocks[0].Instrs[i]
-			assert.Equal(t, locate.Location{File: "k.mir", Line: 13 + i, Column: 5}, index.MIR(in))
+			assert.Equal(t, locate.Location{File: "k.mir", Line: 13 + i, Column: 5}, index.MIR(in.Offset()))
 			got, ok := index.Source(in)
 			assert.Equal(t, want, got, in.String())
 			assert.Equal(t, want.Line > 0, ok)

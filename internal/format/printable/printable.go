@@ -18,3 +18,12 @@ func Text(text string) string {
 		return r
 	}, text)
 }
+
+// Quote puts code in backquotes, and cuts it if it is long.
+func Quote(code string) string {
+	const longest = 70
+	if code = strings.TrimSpace(code); len(code) > longest {
+		code = code[:longest] + "..."
+	}
+	return "`" + code + "`"
+}

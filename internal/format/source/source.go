@@ -2,6 +2,7 @@
 package source
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/tilecfg/tilecfg/tileir"
@@ -11,8 +12,6 @@ import (
 type File struct {
 	Name string
 	Text string
-	// Origin, if it is not nil, gives the place that errors name instead: that of the code that generated the text at an offset.
-	Origin func(offset int) (file string, line int)
 }
 
 // New returns the file with the given content, less any byte order mark.
@@ -23,10 +22,6 @@ func New(name, text string) *File {
 // Place returns where a byte offset of the text is. It takes time in proportion to the offset.
 func (f *File) Place(offset int) tileir.Place {
 	offset = min(offset, len(f.Text))
-	if f.Origin != nil {
-		file, line := f.Origin(offset)
-		return tileir.Place{File: file, Line: line}
-	}
 	start := strings.LastIndexByte(f.Text[:offset], '\n') + 1
 	line, _, _ := strings.Cut(f.Text[start:], "\n")
 	return tileir.Place{File: f.Name, Line: strings.Count(f.Text[:start], "\n") + 1, Column: offset - start + 1, Source: strings.TrimSuffix(line, "\r")}
@@ -35,4 +30,15 @@ func (f *File) Place(offset int) tileir.Place {
 // Errorf returns an error at a byte offset of the text. What follows the last "; " of format is the advice.
 func (f *File) Errorf(offset int, format string, args ...any) *tileir.Error {
 	return f.Place(offset).Errorf(format, args...)
+}
+
+// Unescape undoes LLVM's escapes, \\ and \XX.
+func Unescape(text string) string {
+	if !strings.Contains(text, `\`) {
+		return text
+	}
+	if plain, err := strconv.Unquote(`"` + strings.NewReplacer(`\\`, `\\`, `\`, `\x`).Replace(text) + `"`); err == nil {
+		return plain
+	}
+	return text
 }

@@ -1,0 +1,187 @@
+package tileconfig
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tilecfg/tilecfg/internal/analysis/decision"
+	"github.com/tilecfg/tilecfg/internal/analysis/program"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
+	"github.com/tilecfg/tilecfg/palette"
+	"github.com/tilecfg/tilecfg/tileir"
+)
+
+// knownSizes are the Dims that the config at hand has computed already.
+type knownSizes struct {
+	dims  [2 * palette.Tiles]program.Dim
+	sizes [2 * palette.Tiles]tileir.Size
+	count int
+}
+
+func (w *writer) compute(kind tileir.EditKind, from tileir.Size) tileir.Size {
+	result := w.newValue()
+	w.add(tileir.Edit{Kind: kind, Results: [2]tileir.Value{result}, Sizes: [2]tileir.Size{from}})
+	return tileir.SizeOf(result)
+}
+
+func (w *writer) sizeOf(d program.Dim) tileir.Size {
+	if d.IsConstant() {
+		return tileir.ConstantSize(uint16(d))
+	}
+	known, info := &w.known, w.Dim(d)
+	if i := slices.Index(known.dims[:known.count], d); i >= 0 {
+		return known.sizes[i]
+	}
+	if info.Kind == program.MergedDim {
+		return tileir.SizeOf(w.phiOf[d])
+	}
+	size := w.compute(tileir.LowByte, tileir.SizeOf(w.forecast(info.Recipe, info.Value)))
+	if info.Kind == program.Quarter {
+		size = w.compute(tileir.Quarter, size)
+	}
+	known.dims[known.count], known.sizes[known.count] = d, size
+	known.count++
+	return size
+}
+
+func (w *writer) sizesOf(shape program.Shape) [2]tileir.Size {
+	return [2]tileir.Size{w.sizeOf(shape[0]), w.sizeOf(shape[1])}
+}
+
+// forecast writes a recipe, which may be empty, and returns what stands for a value after it.
+func (w *writer) forecast(recipe []program.Ingredient, value tileir.Value) tileir.Value {
+	first := tileir.Value(w.result.Values) // ingredient i gets the value first + i
+	latest := func(v tileir.Value, done int) tileir.Value {
+		for i := done - 1; i >= 0; i-- {
+			if recipe[i].Result == v {
+				return first + tileir.Value(i)
+			}
+		}
+		return v
+	}
+	for i, ingredient := range recipe {
+		edit := tileir.Edit{Kind: tileir.Recompute, Of: ingredient.At, Original: ingredient.Result, FirstOperand: int32(len(w.result.Operands))}
+		if result := w.newValue(); ingredient.Result != tileir.NoValue {
+			edit.Results[0] = result
+		}
+		if ingredient.FirstInput != tileir.NoValue {
+			edit.Kind = tileir.FirstTrip
+			w.addOperand(latest(ingredient.FirstInput, i))
+		} else {
+			for _, arg := range w.Func.At(ingredient.At).Args {
+				w.addOperand(latest(arg, i))
+			}
+		}
+		w.add(edit)
+	}
+	return latest(value, len(recipe))
+}
+
+func (w *writer) addOperand(v tileir.Value) {
+	w.result.Operands = scratch.Append(w.Memory, w.result.Operands, v)
+}
+
+// entries computes some entries of a config. Equal ones share their code.
+func (w *writer) entries(config *decision.Config, regs decision.RegSet) (entries [palette.Tiles][2]tileir.Size) {
+	w.known.count = 0
+	var clamped decision.RegSet
+	withShape := func(shape program.Shape, among decision.RegSet) (decision.Reg, bool) {
+		for r := range among.All() {
+			if config.Shapes[r] == shape {
+				return r, true
+			}
+		}
+		return 0, false
+	}
+	for r := range regs.All() {
+		entries[r] = w.sizesOf(config.Shapes[r])
+		if !config.Clamped.Has(r) {
+			continue
+		}
+		// A shape that another entry is certain to use needs no clamp.
+		switch twin, found := withShape(config.Shapes[r], regs&^config.Clamped|clamped); {
+		case !found:
+			results := [2]tileir.Value{w.newValue(), w.newValue()}
+			w.add(tileir.Edit{Kind: tileir.Clamp, Results: results, Sizes: entries[r]})
+			entries[r], clamped = [2]tileir.Size{tileir.SizeOf(results[0]), tileir.SizeOf(results[1])}, clamped|decision.Only(r)
+		case clamped.Has(twin):
+			entries[r] = entries[twin]
+		}
+	}
+	return entries
+}
+
+// sizePhis are the integer phis that tile phis of differing shapes need.
+type sizePhis struct {
+	phiOf  map[program.Dim]tileir.Value
+	inputs []phiInput // by block, and then by index
+}
+
+// phiInput is computed at the end of a predecessor.
+type phiInput struct {
+	block, at int32
+	result    tileir.Value
+	dim       program.Dim
+}
+
+// findSizePhis makes a phi for each merged Dim that new code reads.
+func (w *writer) findSizePhis() {
+	var work []program.Dim
+	want := func(dims []program.Dim) {
+		for _, d := range dims {
+			if !d.IsConstant() && w.Dim(d).Kind == program.MergedDim {
+				work = append(work, d)
+			}
+		}
+	}
+	for i := range w.Configs {
+		for r := range w.Configs[i].Writes.All() {
+			want(w.Configs[i].Shapes[r][:])
+		}
+	}
+	for n := 0; w.Unfilled && n < len(w.Code); n++ {
+		for _, step := range w.Code[n] {
+			if step.Kind == decision.Zero || step.Kind == decision.Reload || step.Kind == decision.Spill {
+				want(w.Shapes[step.Shape][:])
+			}
+		}
+	}
+	for ; len(work) > 0; work = work[1:] {
+		if _, made := w.phiOf[work[0]]; !made {
+			w.addSizePhi(work[0])
+			want(w.Dim(work[0]).Inputs)
+		}
+	}
+	slices.SortStableFunc(w.inputs, func(a, b phiInput) int { return cmp.Or(cmp.Compare(a.block, b.block), cmp.Compare(a.at, b.at)) })
+}
+
+func (w *writer) addSizePhi(d program.Dim) {
+	if w.phiOf == nil {
+		w.phiOf = map[program.Dim]tileir.Value{}
+	}
+	info, phi := w.Dim(d), w.newValue()
+	block := &w.result.Blocks[w.Blocks[info.Block].ID]
+	w.phiOf[d], block.Params = phi, append(block.Params, phi)
+	for slot, e := range w.Blocks[info.Block].Preds {
+		from := &w.Blocks[w.Edges[e].From]
+		input := phiInput{w.Edges[e].From, w.ExitIndex(e), w.newValue(), info.Inputs[slot]}
+		edge := &w.result.Blocks[from.ID].Succs[e-from.Succs[0]]
+		w.inputs, edge.Args = append(w.inputs, input), append(edge.Args, input.result)
+	}
+}
+
+// inputsFrom takes the phi inputs of the next block.
+func (w *writer) inputsFrom(b int32) []phiInput {
+	count := 0
+	for count < len(w.inputs) && w.inputs[count].block == b {
+		count++
+	}
+	inputs := w.inputs[:count]
+	w.inputs = w.inputs[count:]
+	return inputs
+}
+
+func (w *writer) writePhiInput(input *phiInput) {
+	w.at, w.cold, w.known.count = input.at, false, 0
+	w.add(tileir.Edit{Kind: tileir.Move, Results: [2]tileir.Value{input.result}, Sizes: [2]tileir.Size{w.sizeOf(input.dim)}})
+}
