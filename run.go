@@ -28,9 +28,7 @@ func Run(w io.Writer, r io.Reader, options Options) ([]*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Overhead is refused only at the end, so that every function has its result.
-	failOn := options.FailOn
-	options.Explain, options.FailOn = options.Explain || failOn != 0, 0
+	failOn := options.deferRefusals()
 	index := sync.OnceValue(func() *locate.Index { return locate.New(file.name, file.docs) })
 	results, err := file.change(options.Explain, func(f *mir.Function) (*Result, error) {
 		result, err := Allocate(f, options)
@@ -42,14 +40,27 @@ func Run(w io.Writer, r io.Reader, options Options) ([]*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := refuse(results, failOn); err != nil {
+		return results, err
+	}
+	return results, file.writeTo(w)
+}
+
+var errNoStream = errors.New("tilecfg: the reader or the writer is nil")
+
+// deferRefusals takes FailOn out of the options. A file's overhead is refused only at the end, so that every function has its result.
+func (o *Options) deferRefusals() Overhead {
+	failOn := o.FailOn
+	o.Explain, o.FailOn = o.Explain || failOn != 0, 0
+	return failOn
+}
+
+func refuse(results []*Result, failOn Overhead) error {
 	var refusals []error
 	for _, result := range results {
 		refusals = append(refusals, result.refusals(failOn)...)
 	}
-	if refusals != nil {
-		return results, errors.Join(refusals...)
-	}
-	return results, file.writeTo(w)
+	return errors.Join(refusals...)
 }
 
 // RunTileConfig is Run for a file whose tiles are allocated already: it runs only [tileconfig.Run]. The name is for messages.
@@ -109,7 +120,7 @@ func printPieces(f *machine.Function) []string {
 
 func readFile(w io.Writer, r io.Reader, name string) (file mirFile, err error) {
 	if w == nil || r == nil {
-		return file, errors.New("tilecfg: the reader or the writer is nil")
+		return file, errNoStream
 	}
 	file.name = cmp.Or(name, "<input>")
 	file.docs, err = machine.Read(file.name, r)

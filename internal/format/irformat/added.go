@@ -93,7 +93,13 @@ func (m *matcher) looksLike(p pattern, c *captures) bool {
 
 // take moves past a pattern, which is an edit.
 func (m *matcher) take(p pattern, edit tileir.Edit) {
+	m.note(edit)
 	m.at += int32(len(p))
+}
+
+// note adds an edit that starts at the next instruction.
+func (m *matcher) note(edit tileir.Edit) {
+	edit.Handle = tileir.Handle(m.at)
 	m.edits = append(m.edits, edit)
 }
 
@@ -147,7 +153,6 @@ func (m *matcher) offset(text string, bytes int) (tileir.ConfigOffset, bool) {
 	if name.kind != configAddress || int(name.number)+bytes > m.configSize {
 		return 0, false
 	}
-	m.found.ConfigBytes = max(m.found.ConfigBytes, int(name.number)+bytes)
 	return tileir.ConfigOffset(name.number), true
 }
 
@@ -245,7 +250,7 @@ func (m *matcher) completeEntry(edit *tileir.Edit, c *captures) {
 	offset, isConfig := m.offset(c.of('P'), 1)
 	colsb, isSize := m.size(c.of('X'))
 	if isConfig && isSize && offset == tileir.EntryOffsets(r)[1] {
-		*edit = tileir.Edit{Kind: tileir.SetEntry, Dst: r, Sizes: [2]tileir.Size{edit.Sizes[0], colsb}}
+		*edit = tileir.Edit{Kind: tileir.SetEntry, Dst: r, Handle: edit.Handle, Sizes: [2]tileir.Size{edit.Sizes[0], colsb}}
 		m.at++
 	}
 }
@@ -356,7 +361,7 @@ func (m *matcher) readRecompute() bool {
 		return false
 	}
 	edit.Of, edit.Results[0] = of, m.define(in.Name, integer)
-	m.edits = append(m.edits, edit)
+	m.note(edit)
 	m.at++
 	return true
 }
@@ -406,7 +411,7 @@ func (m *matcher) readRun(want access) bool {
 	if want.mnemonic.Op() == tileir.Dot {
 		edit.Dst = call.registers[0]
 	}
-	m.edits = append(m.edits, edit)
+	m.note(edit)
 	return true
 }
 
@@ -445,7 +450,7 @@ func (m *matcher) readIntrinsic() bool {
 		return false
 	}
 	if ok {
-		m.edits = append(m.edits, edit)
+		m.note(edit)
 		m.at++
 	}
 	return ok

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
-	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // movableAttributes let LLVM move a call across the fixed-register intrinsics.
@@ -127,25 +126,45 @@ func (m *Module) callsAllocated(ir *llvmir.Function) bool {
 	return false
 }
 
-// pinCalls returns the edits that keep later passes from moving a call that wipes the tiles, and notes the declarations that need the same.
-func (w *Worker) pinCalls() (edits llvmir.Edits) {
-	f := &w.function
-	w.unit.unmovable = nil
-	for b := range f.Model.Blocks {
-		for i := range f.Model.Blocks[b].Instrs {
-			in := &f.Model.Blocks[b].Instrs[i]
-			if in.Effects&tileir.WipesTiles == 0 {
-				continue
-			}
-			site, isCall := f.IR.CallSite(&f.IR.Instrs[in.Handle])
-			if !isCall || strings.HasPrefix(site.Name, "llvm.") {
-				continue
-			}
-			edits = append(edits, dropAttributes(f.IR, site.Attributes, movableAttributes)...)
-			if callee, found := w.module.FindFunction(site.Name); found {
-				w.unit.unmovable = append(w.unit.unmovable, callee)
-			}
-		}
+// pinCall returns the edits that keep a call that wipes the tiles a call, and in its place. If LTO inlined a function
+// whose tiles are still virtual, the code generator would see fixed registers beside them and give them no config.
+func (e *Emitter) pinCall(in *llvmir.Instr) llvmir.Edits {
+	ir := e.IR
+	site, _ := ir.CallSite(in)
+	edits := dropAttributes(ir, site.Attributes, movableAttributes)
+	_, decided := ir.Attribute(site.Attributes, "noinline")
+	if _, always := ir.Attribute(site.Attributes, "alwaysinline"); always {
+		decided = true
+	}
+	if callee, found := ir.Module.FindFunction(site.Name); found {
+		e.result.Pinned = append(e.result.Pinned, callee)
+		// One that must be inlined may have no body to call.
+		decided = decided || e.callees.has(ir.Module, site.Name, "alwaysinline")
+	}
+	if !decided {
+		edits.Insert(ir.Tokens[site.Args.End].End, " noinline")
 	}
 	return edits
+}
+
+// calleeAttributes reads the headers of callees, each once for an attribute.
+type calleeAttributes struct {
+	module *llvmir.Module
+	known  map[[2]string]bool
+	header llvmir.Function
+}
+
+func (c *calleeAttributes) has(module *llvmir.Module, callee, attribute string) bool {
+	if c.module != module {
+		c.module, c.known = module, map[[2]string]bool{}
+	}
+	has, known := c.known[[2]string{callee, attribute}]
+	if !known {
+		index, found := module.FindFunction(callee)
+		if found && module.ReadHeader(module.Functions[index], &c.header) == nil {
+			_, has = c.header.Attribute(c.header.Attributes(), attribute)
+		}
+		c.known[[2]string{callee, attribute}] = has
+	}
+	return has
 }

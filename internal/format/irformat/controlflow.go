@@ -95,7 +95,8 @@ func factorGotos(ir *llvmir.Function) (edits llvmir.Edits, err error) {
 		if slices.Equal(targets, distinctSuccs(ir, b)) {
 			in := &ir.Instrs[ir.Terminator(b)]
 			pointer, _ := ir.Cut(in.Operands)
-			joined[b], address.inputs = true, append(address.inputs, phiInput{ir.Source(ir.Value(pointer)), ir.Label(b), b})
+			pointer.First++ // past its type
+			joined[b], address.inputs = true, append(address.inputs, phiInput{ir.Source(pointer), ir.Label(b), b})
 			edits.Replace(ir.Span(in.Range), "br label "+dispatch+ir.Location(in))
 		}
 	}

@@ -19,8 +19,11 @@ type Emitted struct {
 	Text       string
 	Intrinsics llvmir.IntrinsicSet
 	Constants  []palette.Config
-	// Spans says where in Text the code of each edit is, if Emitter.KeepSpans is set.
-	Spans map[*tileir.Edit]llvmir.Span
+	// Pinned are the functions of the module whose calls wipe the tiles here, and so must stay where they are.
+	Pinned []int
+	// If Emitter.KeepSpans is set, these say where in Text the code of each edit is, and where each instruction that is kept starts.
+	Spans   map[*tileir.Edit]llvmir.Span
+	Offsets []int32
 }
 
 // Emitter writes allocated functions. It reuses its memory, so it serves one goroutine.
@@ -81,7 +84,7 @@ func (e *Emitter) Emit(f *Function, allocation *tileir.Allocation) (Emitted, err
 	e.prefix, e.tests, e.out = "%"+f.IR.UnusedPrefix("tile")+".", 0, e.out[:0]
 	e.configName = cmp.Or(f.config, e.prefix+"config")
 	if e.KeepSpans {
-		e.result.Spans = map[*tileir.Edit]llvmir.Span{}
+		e.result.Spans, e.result.Offsets = map[*tileir.Edit]llvmir.Span{}, make([]int32, len(f.instrs))
 	}
 	if err := e.survey(); err != nil {
 		return Emitted{}, err
@@ -200,6 +203,19 @@ func (e *Emitter) replace(r llvmir.Range, text string) {
 	e.copied = span.End
 }
 
+// apply makes edits within an instruction.
+func (e *Emitter) apply(edits llvmir.Edits, in *llvmir.Instr) {
+	span := llvmir.Span{Start: e.IR.Tokens[in.First].Start}
+	for _, edit := range edits {
+		span.End = max(span.End, edit.End)
+	}
+	if len(edits) > 0 {
+		e.copyTo(span.Start)
+		e.write(edits.Apply(e.IR.File.Text, span))
+		e.copied = span.End
+	}
+}
+
 // label returns the name, with its %, of the piece of a stretch that follows its last guard so far.
 func (e *Emitter) label(s stretch) string {
 	if s.to == llvmir.None && s.guards == 0 {
@@ -241,9 +257,14 @@ func (e *Emitter) block(b graph.Node) error {
 			e.edits(&here, edits[:count])
 			edits = edits[count:]
 		}
+		if e.KeepSpans {
+			e.result.Offsets[i] = int32(len(e.out)) + ir.Tokens[in.First].Start - e.copied
+		}
 		switch {
 		case info.role == debug:
 			e.forgetTiles(in)
+		case info.role == wipingCall:
+			e.apply(e.pinCall(in), in)
 		case info.role != kept:
 			e.drop(in)
 		case in.Op == llvmir.Phi:

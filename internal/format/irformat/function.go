@@ -24,7 +24,8 @@ type Function struct {
 
 	instrs   []instrInfo // by instruction of IR
 	values   []valueInfo // by value of Model
-	formulas []formula   // by tileir.Instr.Formula - 1
+	callees  calleeAttributes
+	formulas []formula // by tileir.Instr.Formula - 1
 	// firstOf finds an instruction with a formula.
 	firstOf map[formula]tileir.Position
 	// unnamed has the constants and parameters.
@@ -45,11 +46,12 @@ type instrInfo struct {
 type role uint8
 
 const (
-	kept     role = iota
-	tilePhi       // dropped
-	movable       // a load or a zero: dropped, and done wherever the allocation says
-	replaced      // a dot product, store or row move: done in place, on fixed registers
-	debug         // kept, less any tile that it names
+	kept       role = iota
+	tilePhi         // dropped
+	movable         // a load or a zero: dropped, and done wherever the allocation says
+	replaced        // a dot product, store or row move: done in place, on fixed registers
+	wipingCall      // kept, with other attributes
+	debug           // kept, less any tile that it names
 )
 
 // operand is a value as the text spells it.

@@ -173,7 +173,10 @@ func (l *lifter) liftBlock(b tileir.BlockID) error {
 	exit := tileir.Instr{Op: tileir.Branch}
 	var args []tileir.Value
 	switch word := keyword(ir, end); {
-	case last.Op == llvmir.Call, word == "ret", word == "resume", word == "cleanupret" && len(ir.Graph.Succs(last.Block)) == 0:
+	case last.Op == llvmir.Call:
+		exit.Op = tileir.Return
+		exit.Effects, exit.Spares = l.effectsOf(end)
+	case word == "ret", word == "resume", word == "cleanupret" && len(ir.Graph.Succs(last.Block)) == 0:
 		exit.Op = tileir.Return
 	case word == "catchret":
 		exit.Effects = tileir.Call // the runtime ends the catch
@@ -303,10 +306,18 @@ func (l *lifter) effectsOf(instr int32) (effects tileir.Effects, spares tileir.M
 		}
 	}
 	effects = l.facts.Effects(instr)
+	if effects&tileir.WipesTiles != 0 && isFunctionCall(l.IR, instr) {
+		l.instrs[instr].role = wipingCall
+	}
 	if effects&tileir.WritesMemory != 0 {
 		spares = l.facts.Spares(instr)
 	}
 	return effects, spares
+}
+
+func isFunctionCall(ir *llvmir.Function, instr int32) bool {
+	site, isCall := ir.CallSite(&ir.Instrs[instr])
+	return isCall && !site.Asm && !strings.HasPrefix(site.Name, "llvm.")
 }
 
 func (l *lifter) liftOther(b tileir.BlockID, instr int32) {

@@ -45,6 +45,7 @@ func (f *Function) Match(out *llvmir.Function, constants Constants) (*tileir.All
 		found:    &tileir.Allocation{Blocks: make([]tileir.BlockEdits, len(f.IR.Blocks)), Values: max(len(f.Model.Values), 1)},
 		arrivals: slices.Repeat([]edgeKey{{llvmir.None, llvmir.None}}, len(out.Blocks)),
 	}
+	m.found.Locate = func(edit tileir.Handle) tileir.Place { return out.Place(out.Instrs[edit].First) }
 	if err := m.matchHeader(); err != nil {
 		return nil, err
 	}
@@ -137,7 +138,7 @@ func (m *matcher) indexInput() {
 		return f.Model.At(a).Op == tileir.Load && f.Model.At(b).Op == tileir.Load && firstLoad[f.Instr(a)] == firstLoad[f.Instr(b)]
 	}
 	if m.config != "" {
-		m.added[m.config], m.configSize = addedName{kind: configAddress}, sharedConfigBytes
+		m.added[m.config], m.configSize, m.found.ConfigBytes = addedName{kind: configAddress}, sharedConfigBytes, sharedConfigBytes
 	}
 }
 
@@ -208,8 +209,10 @@ func (m *matcher) matchOwn(instr int32) bool {
 	case m.instrs[instr].role == replaced:
 		ok = want.Name == got.Name || got.Name == "" && m.instrs[instr].mnemonic.Op() == tileir.Dot
 		ok = ok && m.readRun(m.accessOf(instr))
+	case m.instrs[instr].role == wipingCall:
+		ok = m.sameButForAttributes(want, got)
 	case want.Op.IsTerminator():
-		ok = m.sameButForLabels(want, got)
+		ok = m.sameButForLabels(want.Range, got.Range)
 	default:
 		ok = sameTokens(m.IR, want.Range, m.out, got.Range)
 	}
@@ -219,7 +222,14 @@ func (m *matcher) matchOwn(instr int32) bool {
 	return ok
 }
 
-func (m *matcher) sameButForLabels(want, got *llvmir.Instr) bool {
+func (m *matcher) sameButForAttributes(want, got *llvmir.Instr) bool {
+	a, _ := m.IR.CallSite(want)
+	b, isCall := m.out.CallSite(got)
+	return isCall && sameTokens(m.IR, llvmir.Range{First: want.First, End: a.Attributes.First}, m.out, llvmir.Range{First: got.First, End: b.Attributes.First}) &&
+		m.sameButForLabels(llvmir.Range{First: a.Attributes.End, End: want.End}, llvmir.Range{First: b.Attributes.End, End: got.End})
+}
+
+func (m *matcher) sameButForLabels(want, got llvmir.Range) bool {
 	if want.End-want.First != got.End-got.First {
 		return false
 	}

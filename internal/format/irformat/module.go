@@ -57,8 +57,6 @@ type Unit struct {
 	isEntry bool
 
 	output Emitted // its Text is empty if nothing has changed
-	// unmovable are the functions that wipe the tiles here, although their attributes would let LLVM move them.
-	unmovable []int
 }
 
 // Open finds the functions of a file that have tiles, and those that call them.
@@ -136,7 +134,7 @@ func (m *Module) edits() (edits llvmir.Edits, err error) {
 		for _, config := range unit.output.Constants {
 			constants[config] = true
 		}
-		for _, callee := range unit.unmovable {
+		for _, callee := range unit.output.Pinned {
 			unmovable[callee] = true
 		}
 	}

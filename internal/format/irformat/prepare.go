@@ -3,6 +3,7 @@ package irformat
 import (
 	"github.com/tilecfg/tilecfg/internal/format/alias"
 	"github.com/tilecfg/tilecfg/internal/format/calls"
+	"github.com/tilecfg/tilecfg/internal/format/hoist"
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
 	"github.com/tilecfg/tilecfg/internal/lowering"
 	"github.com/tilecfg/tilecfg/palette"
@@ -53,21 +54,23 @@ func (w *Worker) Prepare(m *Module, unit *Unit) (*Function, error) {
 		}
 	}
 	border := w.border()
+	if m.options.Optimize {
+		ir, err = hoist.Loads(m.calls.In(ir))
+		if err != nil {
+			return nil, &CheckError{err}
+		}
+	}
 	lift := func(f *Function, ir *llvmir.Function) error {
 		effects := m.calls.In(ir)
 		return f.Lift(ir, facts{effects, alias.New(effects)}, border, config)
 	}
-	if err := lift(&w.function, ir); err != nil {
-		return nil, err
-	}
-	if edits := w.pinCalls(); len(edits) > 0 {
-		if err := ir.Apply(edits); err != nil {
-			return nil, err
-		}
-		err = lift(&w.function, ir)
-	}
-	return &w.function, err
+	return &w.function, lift(&w.function, ir)
 }
+
+// CheckError says that a change to a function before its allocation has failed its own check.
+type CheckError struct{ Err error }
+
+func (e *CheckError) Error() string { return e.Err.Error() }
 
 func (w *Worker) border() tileir.Border {
 	_, isCoroutine := w.ir.Attribute(w.ir.Attributes(), "presplitcoroutine")

@@ -24,11 +24,9 @@ const (
 
 type weigher struct {
 	*Function
-	nest   *graph.Nest
-	heat   []uint32 // by block
-	index  succIndex
-	isCold map[string]bool // by callee
-	header llvmir.Function
+	nest  *graph.Nest
+	heat  []uint32 // by block
+	index succIndex
 }
 
 // weigh fills in the weights of the edges and the trip counts.
@@ -37,7 +35,7 @@ func (f *Function) weigh() {
 	if err != nil || len(f.IR.Blocks) == 1 {
 		return // the allocator refuses such deep loops
 	}
-	w := weigher{Function: f, nest: nest, heat: make([]uint32, len(f.IR.Blocks)), index: make(succIndex, len(f.IR.Blocks)), isCold: map[string]bool{}}
+	w := weigher{Function: f, nest: nest, heat: make([]uint32, len(f.IR.Blocks)), index: make(succIndex, len(f.IR.Blocks))}
 	for _, b := range f.IR.Graph.Postorder() {
 		w.heat[b] = w.heatOf(b)
 	}
@@ -84,16 +82,7 @@ func (w *weigher) callsCold(instr int32) bool {
 	if _, cold := w.IR.Attribute(site.Attributes, "cold"); cold {
 		return true
 	}
-	cold, known := w.isCold[site.Name]
-	if !known {
-		module := w.IR.Module
-		callee, found := module.FindFunction(site.Name)
-		if found && module.ReadHeader(module.Functions[callee], &w.header) == nil {
-			_, cold = w.header.Attribute(w.header.Attributes(), "cold")
-		}
-		w.isCold[site.Name] = cold
-	}
-	return cold
+	return w.callees.has(w.IR.Module, site.Name, "cold")
 }
 
 func (w *weigher) leavesLoop(from, to graph.Node) bool {
