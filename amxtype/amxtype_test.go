@@ -221,6 +221,8 @@ func FuzzLower(f *testing.F) {
 	for _, c := range faults {
 		f.Add(c.text, false)
 	}
+	f.Add("%T = type x86_amx\n%p = type <256 x i32>\n"+function("f", "%v = load %p, ptr %p\n%t = bitcast %p %v to %T")+
+		"uselistorder ptr @f, { 1, 0 }\nattributes #0 = { nounwind }\n!0 = !{!0}\nmodule asm \"\"\ntarget triple = \"x\"", false)
 	f.Fuzz(func(t *testing.T, text string, volatile bool) {
 		lowersOrLocates(t, text, volatile)
 	})

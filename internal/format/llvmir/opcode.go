@@ -94,7 +94,7 @@ func opcodeOf(word string) Opcode {
 // isModifier reports whether word can stand between an opcode and its first operand.
 func isModifier(word string) bool {
 	switch word {
-	case "call", "volatile", "atomic", "inbounds", "inrange", "nuw", "nsw", "nusw", "exact", "disjoint", "nneg", "samesign",
+	case "call", "volatile", "atomic", "elementwise", "inbounds", "inrange", "nuw", "nsw", "nusw", "exact", "disjoint", "nneg", "samesign",
 		"fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc":
 		return true
 	}
