@@ -1,14 +1,41 @@
-// Package output writes a file so that it is replaced whole or not at all.
+// Package output writes a file so that it is replaced whole or not at all, and never in the place of an input.
 package output
 
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+
+	"github.com/tilecfg/tilecfg/internal/driver/interrupt"
 )
+
+// Standard stands for the standard input or output where a file is expected.
+const Standard = "-"
+
+// Write replaces a file with what write makes, if it succeeds.
+func Write(path string, write func(w io.Writer) error) error {
+	if path == Standard {
+		return write(os.Stdout)
+	}
+	file := New(path)
+	defer file.Discard()
+	if err := write(file); err != nil {
+		return err
+	}
+	return file.Commit()
+}
+
+// WriteBytes replaces a file with data.
+func WriteBytes(path string, data []byte) error {
+	return Write(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
 
 // File is an output that is not touched before Commit, unless it is a device or a pipe, which cannot be replaced.
 // A symbolic link stays a link, and an existing file keeps its permissions.
@@ -16,6 +43,7 @@ type File struct {
 	path   string
 	file   *os.File // opened by the first write
 	target string   // what file is renamed to; empty if it is written in place
+	done   func()   // ends the guard that removes the temporary file on a signal
 }
 
 // New returns the output at a path. End with Commit or Discard.
@@ -53,7 +81,10 @@ func (f *File) Discard() {
 			_ = os.Remove(f.file.Name())
 		}
 	}
-	f.file, f.target = nil, ""
+	if f.done != nil {
+		f.done()
+	}
+	*f = File{path: f.path}
 }
 
 func (f *File) open() error {
@@ -69,12 +100,22 @@ func (f *File) open() error {
 		f.file, err = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0)
 		return err
 	}
-	// Unlike os.CreateTemp, this leaves the permissions of a new file to the umask.
 	dir, _ := filepath.Split(target)
-	if f.file, err = os.OpenFile(fmt.Sprintf("%s.tilecfg-%x", dir, rand.Uint64()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+	temporary := fmt.Sprintf("%s.tilecfg-%x", dir, rand.Uint64())
+	f.done, err = interrupt.Guard(func() (interrupt.Undo, error) {
+		// Unlike os.CreateTemp, this leaves the permissions of a new file to the umask.
+		file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		f.file = file
+		return func(os.Signal) {
+			_ = file.Close() // Windows removes no open file
+			_ = os.Remove(temporary)
+		}, err
+	})
+	if err != nil {
 		return err
 	}
-	if f.target = target; old != nil {
+	f.target = target
+	if old != nil {
 		return f.file.Chmod(old.Mode().Perm())
 	}
 	return nil
