@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
-	"syscall"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/tilecfg/tilecfg/internal/driver/input"
+	"github.com/tilecfg/tilecfg/internal/driver/output"
+	"github.com/tilecfg/tilecfg/internal/driver/settings"
 	"github.com/tilecfg/tilecfg/internal/driver/toolchain"
 )
 
@@ -18,18 +21,25 @@ func newCompileCommand() *cobra.Command {
 	var c compiler
 	cmd := &cobra.Command{
 		Use:   "compile FILE -o OUT [-- CLANG FLAGS]",
-		Short: "Compile C, C++ or LLVM IR with clang, llc and tilecfg",
-		Long: `Compile builds a .c, .cpp or .ll file. It runs clang, tilecfg's lowering, llc,
-tilecfg's allocator, and llc again. The extension of OUT chooses the result:
-.s for assembly, .o for an object file, or .mir for the allocated MIR.`,
+		Short: "Compile C, C++ or LLVM IR with clang and tilecfg",
+		Long: `Compile builds a file of C, C++, LLVM IR or bitcode; - is the standard input.
+Clang optimises it, tilecfg allocates its tiles, and clang generates the code.
+The extension of OUT chooses the result: .s for assembly, .o for an object file,
+and .ll or .mir for the allocated LLVM IR or MIR. -o - prints assembly.`,
 		Example: `  tilecfg compile kernel.c -o kernel.o
-  tilecfg compile kernel.c -o kernel.s -O3 -- -march=sapphirerapids -DBLOCK=32
+  tilecfg compile kernel.c -o - -O3 -- -march=sapphirerapids -DBLOCK=32
   tilecfg compile kernel.c -o kernel.o --volatile --strategy area`,
-		ValidArgsFunction: filesEndingIn(toolchain.SourceExtensions()...),
+		ValidArgsFunction: filesEndingIn(append(input.SourceExtensions(), "ll", "bc")...),
 	}
-	out := cmd.Flags().StringP("output", "o", "", "write to `OUT`, which is replaced only on success")
+	out := &c.tools.Output
+	cmd.Flags().StringVarP(out, "output", "o", "", "write to `OUT`, which is replaced only on success")
+	formats := []string{toolchain.Assembly: "asm", toolchain.Object: "obj", toolchain.IR: "llvm", toolchain.MIR: "mir"}
+	emit := (&settings.Choice{
+		Name: "emit", Usage: "make this `FORMAT`, whatever OUT is called: asm, obj, llvm or mir",
+		Names: formats, Choose: settings.IndexInto(&c.tools.Format, formats),
+	}).AddTo(cmd.Flags())
 	c.addFlags(cmd)
-	c.reports.addFlags(cmd)
+	c.Reports.AddFlags(cmd.Flags())
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown {
 			return fmt.Errorf("%w; flags for clang go after --", err)
@@ -41,21 +51,30 @@ tilecfg's allocator, and llc again. The extension of OUT chooses the result:
 			return errors.New("name one file to compile; flags for clang go after --")
 		}
 		if *out == "" {
-			return errors.New("name the output with -o; end it in .s, .o or .mir")
+			return errors.New("name the output with -o; end it in .s, .o, .ll or .mir")
 		}
-		c.tools.Format, err = toolchain.FormatOf(*out)
+		if !emit.Changed {
+			c.tools.Format, err = toolchain.FormatOf(*out)
+		}
 		return err
 	}
-	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
-		return writeTo(*out, func(w io.Writer) error {
-			err := c.compile(cmd, w, args[0])
-			return c.reports.write(c.results, err)
+	cmd.RunE = action(func(_ *cobra.Command, args []string) error {
+		if err := c.prepare(args[0], codeTarget(*out)); err != nil {
+			return err
+		}
+		compiled, err := toolchain.Compile(args[0], c.toolOptions(codeTarget(*out)))
+		settings.PrintWarnings(os.Stderr, compiled.Results)
+		return output.Write(*out, func(w io.Writer) error {
+			if err == nil {
+				_, err = io.WriteString(w, compiled.Code)
+			}
+			return c.Reports.Write(os.Stderr, compiled.Results, err)
 		})
 	})
 	return cmd
 }
 
-// compiler holds the flags of the commands that run clang and llc.
+// compiler holds the flags of the commands that run clang.
 type compiler struct {
 	allocator
 	tools   toolchain.Options
@@ -63,17 +82,25 @@ type compiler struct {
 }
 
 func (c *compiler) addFlags(cmd *cobra.Command) {
-	c.allocator.addFlags(cmd)
-	levels := []string{"0", "1", "2", "3"}
-	c.tools.OptLevel = 2
-	(&choice{
-		name: "opt-level", shorthand: "O", usage: "optimise at `LEVEL` 0 to 3", initial: "2",
-		names: levels, set: indexInto(&c.tools.OptLevel, levels),
-	}).addTo(cmd)
-	addVolatileFlag(cmd, &c.tools.Volatile)
+	c.AddFlags(cmd.Flags())
+	levels := []string{"0", "1", "2", "3", "s", "z"}
+	(&settings.Choice{
+		Name: "opt-level", Shorthand: "O", Usage: "optimise at `LEVEL` 0 to 3, s or z", Initial: "2", Names: levels,
+		Choose: func(level string) error {
+			c.tools.Level = level
+			if !slices.Contains(levels, level) {
+				return fmt.Errorf("choose one of %s", strings.Join(levels, ", "))
+			}
+			return nil
+		},
+	}).AddTo(cmd.Flags())
 	cmd.Flags().StringVar(&c.tools.Clang, "clang", "", "run `PROGRAM` as clang, instead of looking on PATH")
-	cmd.Flags().StringVar(&c.tools.LLC, "llc", "", "run `PROGRAM` as llc, instead of looking on PATH")
-	cmd.Flags().BoolVarP(&c.verbose, "verbose", "v", false, "print the commands that are run")
+	cmd.Flags().StringVar(&c.tools.LLC, "llc", "", "generate the code with the llc `PROGRAM`, and use the clang of its version")
+	addVerboseFlag(cmd, &c.verbose)
+}
+
+func addVerboseFlag(cmd *cobra.Command, verbose *bool) {
+	cmd.Flags().BoolVarP(verbose, "verbose", "v", false, "print the commands that are run")
 }
 
 // takeClangFlags keeps the arguments after "--", and returns the others.
@@ -84,16 +111,35 @@ func (c *compiler) takeClangFlags(cmd *cobra.Command, args []string) []string {
 	return args
 }
 
-func (c *compiler) compile(cmd *cobra.Command, w io.Writer, path string) error {
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	c.tools.Allocate = func(w io.Writer, r io.Reader) error { return c.allocate(w, path+" (as MIR)", r) }
-	if c.tools.Diagnostics = os.Stderr; c.verbose {
-		c.tools.Commands = os.Stderr
+// toolOptions returns the options of a compilation whose results go to some targets, and to the reports.
+func (c *compiler) toolOptions(targets ...output.Target) toolchain.Options {
+	options := c.tools
+	options.Tiles, options.Diagnostics = c.Options, os.Stderr
+	options.Inputs, options.Targets = []string{c.CostsFile}, append(c.Reports.Targets(), targets...)
+	if c.verbose {
+		options.Commands = os.Stderr
 	}
-	result, err := toolchain.Compile(ctx, path, c.tools)
-	if err == nil {
-		_, err = w.Write(result)
+	return options
+}
+
+// analyse allocates any kind of input for its results alone, which go to some targets. LLVM IR is
+// taken as it is, unless a flag speaks of compiling it.
+func (c *compiler) analyse(path string, targets ...output.Target) error {
+	if err := c.prepare(path, targets...); err != nil {
+		return err
 	}
+	file, err := input.Read(path)
+	if err != nil {
+		return err
+	}
+	tools := c.toolOptions(targets...)
+	asksForClang := tools.Level != "" || tools.Clang != "" || len(tools.ClangFlags) > 0
+	if file.Kind != input.Source && (!asksForClang || file.Kind == input.MIR && len(tools.ClangFlags) == 0) {
+		return c.allocate(io.Discard, file)
+	}
+	tools.Format = toolchain.IR
+	compiled, err := toolchain.CompileFile(path, file, tools)
+	c.results = compiled.Results
+	settings.PrintWarnings(os.Stderr, c.results)
 	return err
 }

@@ -2,14 +2,15 @@ package main
 
 import (
 	"errors"
-	"io"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tilecfg/tilecfg/internal/driver/input"
+	"github.com/tilecfg/tilecfg/internal/driver/output"
 	"github.com/tilecfg/tilecfg/internal/driver/report"
-	"github.com/tilecfg/tilecfg/internal/format/source"
+	"github.com/tilecfg/tilecfg/internal/driver/settings"
 )
 
 func newConfigCommand() *cobra.Command {
@@ -43,7 +44,9 @@ bytes per row, such as 16x64. A shape of 0x0 leaves its tile unused.`,
 		}),
 	}
 	names := []string{report.Hex: "hex", report.C: "c", report.Go: "go"}
-	(&choice{name: "format", usage: "print in `FORMAT`: hex, c or go", initial: "hex", names: names, set: indexInto(&notation, names)}).addTo(cmd)
+	(&settings.Choice{
+		Name: "format", Usage: "print in `FORMAT`: hex, c or go", Initial: "hex", Names: names, Choose: settings.IndexInto(&notation, names),
+	}).AddTo(cmd.Flags())
 	return cmd
 }
 
@@ -58,16 +61,14 @@ may also hold an array as encode prints it.`,
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: action(func(_ *cobra.Command, args []string) error {
-			if text := strings.Join(args, " "); text != standardStream {
+			if text := strings.Join(args, " "); text != output.Standard {
 				return decode(text)
 			}
-			return readFrom(standardStream, func(name string, r io.Reader) error {
-				file, err := source.Read(name, r)
-				if err != nil {
-					return err
-				}
-				return decode(file.Text)
-			})
+			file, err := input.Read(output.Standard)
+			if err != nil {
+				return err
+			}
+			return decode(file.Text)
 		}),
 	}
 }

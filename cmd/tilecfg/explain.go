@@ -8,8 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tilecfg/tilecfg/internal/driver/input"
+	"github.com/tilecfg/tilecfg/internal/driver/output"
 	"github.com/tilecfg/tilecfg/internal/driver/report"
-	"github.com/tilecfg/tilecfg/internal/driver/toolchain"
+	"github.com/tilecfg/tilecfg/internal/driver/settings"
 )
 
 func newExplainCommand() *cobra.Command {
@@ -19,33 +21,30 @@ func newExplainCommand() *cobra.Command {
 		Short: "Chart an allocation, with the reason for each config and spill",
 		Long: `Explain allocates FILE and charts each function's instructions against tmm0 to
 tmm7, with the reason for each config, spill and copy, and modelled cycles by
-loop. FILE is MIR, or a .c, .cpp or .ll file, which is compiled as by compile.`,
+loop. FILE is LLVM IR, bitcode, MIR, C or C++. C and C++ are compiled as by
+compile, and so is IR if there is a level or a flag for clang.`,
 		Example: `  tilecfg explain kernel.c
-  tilecfg explain k.mir --strategy fast --html k.html`,
+  tilecfg explain k.ll --strategy fast --html k.html`,
 		Args: func(cmd *cobra.Command, args []string) error {
-			if args = c.takeClangFlags(cmd, args); !toolchain.IsSource(inputPath(args)) && len(c.tools.ClangFlags) > 0 {
-				return errors.New("flags for clang need a .c, .cpp or .ll file")
+			args = c.takeClangFlags(cmd, args)
+			if filepath.Ext(inputPath(args)) == ".mir" && len(c.tools.ClangFlags) > 0 {
+				return errors.New("flags for clang need C, C++ or LLVM IR")
 			}
 			return oneInput(cmd, args)
 		},
-		ValidArgsFunction: filesEndingIn(append(toolchain.SourceExtensions(), "mir")...),
+		ValidArgsFunction: codeFiles(input.SourceExtensions()...),
 	}
 	c.addFlags(cmd)
 	var page string
-	cmd.Flags().Var((*outputPath)(&page), "html", "write a web page to `OUT` instead of the chart")
-	cmd.RunE = action(func(cmd *cobra.Command, args []string) (err error) {
+	cmd.Flags().Var((*settings.Path)(&page), "html", "write a web page to `OUT` instead of the chart")
+	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
 		path := inputPath(c.takeClangFlags(cmd, args))
-		if c.options.Explain = true; toolchain.IsSource(path) {
-			c.tools.Format, c.tools.ClangFlags = toolchain.MIR, append([]string{"-gline-tables-only"}, c.tools.ClangFlags...)
-			err = c.compile(cmd, io.Discard, path)
-		} else {
-			err = readFrom(path, func(name string, r io.Reader) error { return c.allocate(io.Discard, name, r) })
-		}
-		if err != nil {
+		c.Options.Explain = true
+		if err := c.analyse(path, output.Target{Role: "--html", Path: page}); err != nil {
 			return err
 		}
 		if page != "" {
-			return writeTo(page, func(w io.Writer) error { return report.WritePage(w, filepath.Base(nameOf(path)), c.results) })
+			return output.Write(page, func(w io.Writer) error { return report.WritePage(w, filepath.Base(input.Name(path)), c.results) })
 		}
 		return report.WriteChart(os.Stdout, c.results, isTerminal(os.Stdout) && wantsColour())
 	})

@@ -4,48 +4,59 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/tilecfg/tilecfg"
+	"github.com/tilecfg/tilecfg/internal/driver/input"
+	"github.com/tilecfg/tilecfg/internal/driver/output"
+	"github.com/tilecfg/tilecfg/internal/driver/settings"
 )
 
 func newFilterCommand() *cobra.Command {
 	var a allocator
 	cmd := &cobra.Command{
-		Use:   "tilecfg [FILE.mir]",
-		Short: "Allocate and configure Intel AMX tile registers in LLVM machine IR",
-		Long: `tilecfg allocates and configures Intel AMX tile registers in LLVM machine IR.
+		Use:   "tilecfg [FILE]",
+		Short: "Allocate and configure Intel AMX tile registers in LLVM IR and MIR",
+		Long: `tilecfg allocates and configures Intel AMX tile registers in LLVM IR and MIR.
 
-It reads MIR from FILE.mir or the standard input, proves its result, and writes
-it to the standard output. Flags may follow the file, and long flags may have
-one dash. The exit status is 0, 1 for bad input, or 2 for bad usage.`,
+It reads LLVM IR, bitcode or MIR from FILE or the standard input, proves its
+result, and writes the same kind to the standard output. Flags may follow the
+file, and long flags may have one dash. The exit status is 0, 1 for bad input,
+or 2 for bad usage.`,
 		Example: `  # Compile a C kernel in one step.
   tilecfg compile kernel.c -o kernel.o
 
+  # Build a whole project.
+  cmake -B build -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_COMPILER_LAUNCHER='tilecfg;wrap'
+
+  # Rewrite LLVM IR for any llc, linker or JIT.
+  tilecfg k.ll | llc -filetype=obj -o k.o
+
   # Work between two runs of llc.
   llc -O2 -stop-before=x86-cf-opt k.ll -o - | tilecfg |
-    llc -O2 -x mir -start-before=x86-cf-opt -o k.s
+    llc -O2 -x mir -start-before=x86-cf-opt -filetype=obj -o k.o
 
   # Hold a kernel's quality in CI.
-  tilecfg k.mir -o /dev/null --stats --fail-on spill-in-loop,config-in-loop`,
+  tilecfg k.ll -o /dev/null --stats --fail-on spill-in-loop,config-in-loop`,
 		Args:              oneInput,
-		ValidArgsFunction: filesEndingIn("mir"),
+		ValidArgsFunction: codeFiles(),
 	}
 	out := addOutputFlag(cmd)
-	a.addFlags(cmd)
-	a.reports.addFlags(cmd)
-	(&choice{
-		name: "stop-after", usage: "print the MIR after `PASS`: fastpreconfig, regalloc or tileconfig",
-		names: []string{"fastpreconfig", "regalloc", "tileconfig"}, set: parsedInto(&a.options.StopAfter, tilecfg.ParsePass),
-	}).addTo(cmd)
-	runPass := (&choice{
-		name: "run-pass", usage: "run only `PASS`: fastpreconfig, or tileconfig on tiles that are allocated already",
-		names: []string{"fastpreconfig", "tileconfig"}, set: parsedInto(&a.options.StopAfter, parseLonePass),
-	}).addTo(cmd)
+	a.AddFlags(cmd.Flags())
+	a.Reports.AddFlags(cmd.Flags())
+	(&settings.Choice{
+		Name: "stop-after", Usage: "print the MIR after `PASS`: fastpreconfig, regalloc or tileconfig",
+		Names: []string{"fastpreconfig", "regalloc", "tileconfig"}, Choose: settings.ParsedInto(&a.Options.StopAfter, tilecfg.ParsePass),
+	}).AddTo(cmd.Flags())
+	runPass := (&settings.Choice{
+		Name: "run-pass", Usage: "run only `PASS`: fastpreconfig, or tileconfig on tiles that are allocated already",
+		Names: []string{"fastpreconfig", "tileconfig"}, Choose: settings.ParsedInto(&a.Options.StopAfter, parseLonePass),
+	}).AddTo(cmd.Flags())
 	// The other pass that can run alone is the first, so it is enough to stop after it.
-	onlyConfigures := func() bool { return runPass.Changed && a.options.StopAfter == tilecfg.TileConfig }
+	onlyConfigures := func() bool { return runPass.Changed && a.Options.StopAfter == tilecfg.TileConfig }
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) (err error) {
 		cmd.Flags().Visit(func(flag *pflag.Flag) {
 			if runPass.Changed && flag.Name == "stop-after" || onlyConfigures() && flag != runPass && flag.Name != "output" {
@@ -55,12 +66,23 @@ one dash. The exit status is 0, 1 for bad input, or 2 for bad usage.`,
 		return err
 	}
 	cmd.RunE = action(func(_ *cobra.Command, args []string) error {
-		return filter(inputPath(args), *out, func(w io.Writer, name string, r io.Reader) error {
-			if onlyConfigures() {
-				return tilecfg.RunTileConfig(w, r, name)
+		path := inputPath(args)
+		if err := a.prepare(path); err != nil {
+			return err
+		}
+		// The code alone may replace the input, since it is of the same kind.
+		if err := output.Clash([]string{a.CostsFile}, append(a.Reports.Targets(), codeTarget(*out))...); err != nil {
+			return err
+		}
+		return filter(path, *out, func(w io.Writer, file *input.File) error {
+			if !onlyConfigures() {
+				err := a.allocate(w, file)
+				return a.Reports.Write(os.Stderr, a.results, err)
 			}
-			err := a.allocate(w, name, r)
-			return a.reports.write(a.results, err)
+			if file.Kind != input.MIR {
+				return onlyMIR(file)
+			}
+			return tilecfg.RunTileConfig(w, file.Reader(), file.Name)
 		})
 	})
 	return cmd

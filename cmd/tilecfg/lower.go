@@ -6,6 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tilecfg/tilecfg/amxtype"
+	"github.com/tilecfg/tilecfg/internal/driver/input"
+	"github.com/tilecfg/tilecfg/internal/driver/settings"
 )
 
 func newLowerCommand() *cobra.Command {
@@ -13,23 +15,21 @@ func newLowerCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lower [FILE.ll]",
 		Short: "Remove the casts between vectors and tiles from LLVM IR",
-		Long: `Lower reads textual LLVM IR and removes every cast to or from x86_amx, keeping
+		Long: `Lower reads LLVM IR and removes every cast to or from x86_amx, keeping
 tiles out of memory where it can. Functions without tiles come out unchanged.`,
-		Example:           `  clang -O2 -march=sapphirerapids -S -emit-llvm k.c -o - | tilecfg lower -o k.ll`,
+		Example:           `  clang -O2 -march=sapphirerapids -S -emit-llvm k.c -o - | tilecfg lower -o /tmp/k.ll`,
 		Args:              oneInput,
-		ValidArgsFunction: filesEndingIn("ll"),
+		ValidArgsFunction: filesEndingIn("ll", "bc"),
 	}
 	out := addOutputFlag(cmd)
-	addVolatileFlag(cmd, &options.Volatile)
+	settings.AddVolatileFlag(cmd.Flags(), &options.Volatile)
 	cmd.RunE = action(func(_ *cobra.Command, args []string) error {
-		return filter(inputPath(args), *out, func(w io.Writer, name string, r io.Reader) error {
-			options.Name = name
-			return amxtype.Lower(w, r, options)
+		return filter(inputPath(args), *out, func(w io.Writer, file *input.File) error {
+			return convertIR(w, file, func(w io.Writer, text *input.File) error {
+				options.Name = text.Name
+				return amxtype.Lower(w, text.Reader(), options)
+			})
 		})
 	})
 	return cmd
-}
-
-func addVolatileFlag(cmd *cobra.Command, volatile *bool) {
-	cmd.Flags().BoolVar(volatile, "volatile", false, "store each tile after its definition and load it before each use")
 }

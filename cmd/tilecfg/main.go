@@ -1,21 +1,21 @@
-// Command tilecfg allocates and configures Intel AMX tile registers in LLVM machine IR.
+// Command tilecfg allocates and configures Intel AMX tile registers in LLVM IR and MIR.
 //
-// It is a filter between two runs of llc, and has subcommands to compile a C kernel in one step,
+// It is a filter, and has subcommands to compile a kernel in one step, to stand in front of a build's compiler,
 // to check an allocation and to explain one. `tilecfg --help` and docs/command.md say more.
 package main
 
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tilecfg/tilecfg"
-	"github.com/tilecfg/tilecfg/internal/format/printable"
+	"github.com/tilecfg/tilecfg/internal/driver/interrupt"
+	"github.com/tilecfg/tilecfg/internal/driver/settings"
+	"github.com/tilecfg/tilecfg/internal/driver/wrap"
 )
 
 const (
@@ -23,43 +23,64 @@ const (
 	exitUsage   = 2
 )
 
-// version is set by release builds, with -ldflags "-X main.version=VERSION".
-var version string
-
 func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
 	root := newRootCommand()
-	root.SetArgs(doubleDashes(root, args))
+	isWrap := len(args) > 0 && args[0] == wrapName
+	if !isWrap && wrap.UnderCcache() {
+		args, isWrap = append([]string{wrapName}, args...), true
+	}
+	if !isWrap {
+		args = doubleDashes(root, args)
+	}
+	interrupt.Watch(func() {
+		if !isWrap { // a compiler says nothing
+			fmt.Fprintln(os.Stderr, "tilecfg: interrupted")
+		}
+	})
+	root.SetArgs(args)
 	cmd, err := root.ExecuteC()
 	if err == nil {
 		return 0
 	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
 	if failed, ok := errors.AsType[failure](err); ok {
-		printError(os.Stderr, failed.error)
+		settings.PrintError(os.Stderr, failed.error)
 		return exitFailure
 	}
-	printError(os.Stderr, err)
+	settings.PrintError(os.Stderr, err)
 	fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 	return exitUsage
 }
 
 func newRootCommand() *cobra.Command {
 	root := newFilterCommand()
-	root.SilenceErrors, root.SilenceUsage = true, true
-	if root.Version = version; version == "" {
-		root.Version = "(unknown)"
-		if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-			root.Version = info.Main.Version
-		}
-	}
+	root.SilenceErrors, root.SilenceUsage, root.Version = true, true, version()
 	root.Flags().Bool("version", false, "print the version") // cobra's own would take -v too
-	root.AddCommand(newCompileCommand(), newExplainCommand(), newCheckCommand(), newLowerCommand(), newConfigCommand())
+	root.AddCommand(newCompileCommand(), newWrapCommand(), newExplainCommand(), newCheckCommand(), newLowerCommand(), newConfigCommand())
+	eachCommand(root, completeChoices)
 	return root
+}
+
+// version is the module's version, which Go derives from the tag or the commit. It is always a semantic version.
+func version() string {
+	info, ok := debug.ReadBuildInfo()
+	if ok && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version
+	}
+	return "v0.0.0-unknown"
 }
 
 // failure is an error of a command that was called rightly. Any other error is one of usage.
 type failure struct{ error }
+
+// exitStatus ends a command that has said all there is to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
 // action makes the work of a command its RunE. Usage is checked before, in Args and PreRunE.
 func action(work func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
@@ -68,26 +89,5 @@ func action(work func(cmd *cobra.Command, args []string) error) func(*cobra.Comm
 			return failure{err}
 		}
 		return nil
-	}
-}
-
-func printError(w io.Writer, err error) {
-	if several, ok := err.(interface{ Unwrap() []error }); ok {
-		for _, err := range several.Unwrap() {
-			printError(w, err)
-		}
-		return
-	}
-	printMessage(w, "error", err)
-}
-
-// printMessage shows the line of input, if the error has one.
-func printMessage(w io.Writer, severity string, err error) {
-	fmt.Fprintf(w, "tilecfg: %s: ", severity)
-	for line := range strings.SplitSeq(strings.TrimRight(err.Error(), "\n"), "\n") {
-		fmt.Fprintln(w, printable.Text(line))
-	}
-	if located, ok := errors.AsType[*tilecfg.Error](err); ok {
-		fmt.Fprint(w, located.Excerpt())
 	}
 }

@@ -30,20 +30,15 @@ func (s *Settings) AddFlags(flags *pflag.FlagSet) {
 		Name: "strategy", Usage: "allocate by `STRATEGY`: global, fast or area", Initial: "global",
 		Names: []string{"global", "fast", "area"}, Choose: ParsedInto(&s.Options.Strategy, tilecfg.ParseStrategy),
 	}).AddTo(flags)
-	s.AddContractFlags(flags)
-	flags.Var((*Path)(&s.CostsFile), "costs", "take modelled cycles from the YAML in `FILE`")
-	flags.BoolVar(&s.Options.NoCheck, "no-check", false, "skip the proof of the result")
-	AddVolatileFlag(flags, &s.Options.Volatile)
-}
-
-// AddContractFlags adds the flags that change what counts as a right allocation, which the checker needs too.
-func (s *Settings) AddContractFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&s.Options.AllowBadShapes, "allow-bad-shapes", false, "do not refuse constant shapes that the hardware rejects")
 	flags.StringSliceVar(&s.Options.TileFree, "tile-free", nil, "promise that the functions in `NAME,...` leave the tile unit alone")
 	(&Choice{
 		Name: "on-return", Usage: "leave the tile unit in this `MANNER`: release, restore, keep or auto", Initial: "auto",
 		Names: []string{"release", "restore", "keep", "auto"}, Choose: ParsedInto(&s.Options.OnReturn, tilecfg.ParseOnReturn),
 	}).AddTo(flags)
+	flags.Var((*Path)(&s.CostsFile), "costs", "take modelled cycles from the YAML in `FILE`")
+	flags.BoolVar(&s.Options.NoCheck, "no-check", false, "skip the proof of the result")
+	AddVolatileFlag(flags, &s.Options.Volatile)
 }
 
 // AddVolatileFlag adds --volatile.

@@ -2,7 +2,6 @@ package toolchain
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -19,71 +18,69 @@ const (
 	newestVersion = 30
 )
 
-const installAdvice = "install LLVM 19 or later (on Debian or Ubuntu: apt-get install clang-22 llvm-22), or name the tools with --clang and --llc"
-
 type tool struct {
 	path    string
 	version int // the major version; 0 if it is not known
 }
 
-type tools struct{ clang, llc tool }
-
-// findTools returns the tools that are named, and for the others the best on PATH that match them.
-// Only the llc of clang's own version is sure to understand its IR.
-func findTools(ctx context.Context, clangName, llcName string, needClang bool) (tools, error) {
-	llcs, err := candidates(ctx, "llc", llcName)
+// named returns the tool that the user has given with the flag --base.
+func named(base, name string) (tool, error) {
+	path, err := exec.LookPath(name)
 	if err != nil {
-		return tools{}, err
+		return tool{}, fmt.Errorf("--%s: %w; give the path of a program, or leave it out to search PATH", base, err)
 	}
-	if !needClang && clangName == "" {
-		return tools{llc: llcs[0]}, nil
-	}
-	clangs, err := candidates(ctx, "clang", clangName)
-	if err != nil {
-		return tools{}, err
-	}
-	for _, llc := range llcs {
-		for _, clang := range clangs {
-			if clang.version == llc.version || clang.version == 0 || llc.version == 0 || clangName != "" && llcName != "" {
-				return tools{clang, llc}, nil
-			}
-		}
-	}
-	return tools{}, fmt.Errorf("no clang and llc have the same version: %s is %d and %s is %d; %s",
-		clangs[0].path, clangs[0].version, llcs[0].path, llcs[0].version, installAdvice)
+	return tool{path, versionOf(path)}, nil
 }
 
-// candidates returns the named tool, or else all usable versions on PATH, the best first.
-func candidates(ctx context.Context, base, named string) ([]tool, error) {
-	if named != "" {
-		path, err := exec.LookPath(named)
-		if err != nil {
-			return nil, fmt.Errorf("--%s: %w; give the path of a program, or leave it out to search PATH", base, err)
-		}
-		return []tool{{path, versionOf(ctx, path)}}, nil
-	}
-	var found []tool
-	problem := "there is no " + base + " on PATH"
-	if path, err := exec.LookPath(base); err == nil {
-		if version := versionOf(ctx, path); version >= oldestVersion {
-			found = append(found, tool{path, version})
-		} else {
-			problem = fmt.Sprintf("%s is not from LLVM %d or later", path, oldestVersion)
-		}
-	}
-	for version := oldestVersion; version <= newestVersion; version++ {
-		if path, err := exec.LookPath(base + "-" + strconv.Itoa(version)); err == nil {
-			found = append(found, tool{path, version})
-		}
+// find returns the best tool on PATH. For bitcode of some version, that is the oldest that can read it.
+func find(base string, bitcodeVersion int) (tool, error) {
+	found := installed(base)
+	if bitcodeVersion != 0 {
+		found = slices.DeleteFunc(found, func(t tool) bool { return t.version < bitcodeVersion })
+		slices.SortStableFunc(found, func(a, b tool) int { return cmp.Compare(a.version, b.version) })
 	}
 	if len(found) == 0 {
-		return nil, fmt.Errorf("%s; %s", problem, installAdvice)
+		return tool{}, fmt.Errorf("there is no %s of LLVM %d or later on PATH; %s", base, max(oldestVersion, bitcodeVersion), installAdvice(max(testedVersion, bitcodeVersion)))
 	}
-	slices.SortStableFunc(found, func(a, b tool) int { return cmp.Compare(rank(a.version), rank(b.version)) })
-	return found, nil
+	return found[0], nil
 }
 
-// rank puts the tested version first, then older ones, and last those whose MIR may have changed.
+// ofVersion returns the tool that belongs with another: the one beside it, or else one of its version on PATH.
+func ofVersion(base string, other tool) (tool, error) {
+	resolved, _ := filepath.EvalSymlinks(other.path)
+	beside, err := exec.LookPath(filepath.Join(filepath.Dir(resolved), base))
+	if err == nil && versionOf(beside) == other.version {
+		return tool{beside, other.version}, nil
+	}
+	for _, t := range installed(base) {
+		if t.version == other.version {
+			return t, nil
+		}
+	}
+	return tool{}, fmt.Errorf("there is no %s of the same version as %s; name one with --%[1]s, or %[3]s", base, other.path, installAdvice(other.version))
+}
+
+func installAdvice(version int) string {
+	return fmt.Sprintf("install it (on Debian or Ubuntu: apt-get install clang-%d llvm-%[1]d)", version)
+}
+
+// installed returns all usable versions of a tool on PATH, the best first.
+func installed(base string) (found []tool) {
+	path, err := exec.LookPath(base)
+	if err == nil {
+		found = slices.DeleteFunc([]tool{{path, versionOf(path)}}, func(t tool) bool { return t.version < oldestVersion })
+	}
+	for version := oldestVersion; version <= newestVersion; version++ {
+		path, err := exec.LookPath(base + "-" + strconv.Itoa(version))
+		if err == nil {
+			found = append(found, tool{path, version})
+		}
+	}
+	slices.SortStableFunc(found, func(a, b tool) int { return cmp.Compare(rank(a.version), rank(b.version)) })
+	return found
+}
+
+// rank puts the tested version first, then older ones, and last those whose IR may have changed.
 func rank(version int) int {
 	if version > testedVersion {
 		return version
@@ -92,12 +89,15 @@ func rank(version int) int {
 }
 
 // versionOf runs the tool only if its real path does not tell.
-func versionOf(ctx context.Context, path string) int {
+func versionOf(path string) int {
 	resolved, _ := filepath.EvalSymlinks(path)
 	match := regexp.MustCompile(`/(?:(?:clang|llc)-(\d+)|llvm-(\d+)/bin/[^/]+)$`).FindStringSubmatch(filepath.ToSlash(resolved))
 	if match == nil {
-		banner, _ := exec.CommandContext(ctx, path, "--version").Output()
-		match = regexp.MustCompile(`(?:clang|LLVM) version (\d+)`).FindStringSubmatch(string(banner))
+		var banner strings.Builder
+		cmd := exec.Command(path, "--version")
+		cmd.Stdout = &banner
+		_ = Run(cmd) // a tool that fails has no known version
+		match = regexp.MustCompile(`(?:clang|LLVM) version (\d+)`).FindStringSubmatch(banner.String())
 	}
 	if match == nil {
 		return 0

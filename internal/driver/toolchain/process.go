@@ -2,83 +2,118 @@ package toolchain
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/tilecfg/tilecfg/internal/driver/interrupt"
 )
 
-// process is a tool that has been started and waits for its input.
+// patience is how long a tool may take to end once it is asked to, and its children to close its pipes.
+const patience = 2 * time.Second
+
+// ToolError says that a tool could not be started or has failed.
+type ToolError struct {
+	Tool string
+	Err  error
+}
+
+func (e *ToolError) Error() string { return fmt.Sprintf("%s failed: %v", filepath.Base(e.Tool), e.Err) }
+func (e *ToolError) Unwrap() error { return e.Err }
+
+// process is a tool that has been started. A signal that ends tilecfg reaches it too.
 type process struct {
-	cmd            *exec.Cmd
-	stdin          io.WriteCloser
-	stdout, stderr bytes.Buffer
-	startErr       error
+	cmd   *exec.Cmd
+	ended chan struct{}
+	err   error
+	done  func() // nil if the tool did not start
 }
 
 // start starts a tool. A failure to do so is reported when its result is asked for.
-func (c *compilation) start(ctx context.Context, path string, args []string) *process {
-	p := &process{cmd: exec.CommandContext(ctx, path, args...)}
-	p.cmd.Stdout, p.cmd.Stderr = &p.stdout, &p.stderr
-	// The child of a wrapper script may hold the pipes open after the script is stopped.
-	p.cmd.WaitDelay = 2 * time.Second
-	if p.stdin, p.startErr = p.cmd.StdinPipe(); p.startErr == nil {
-		p.startErr = p.cmd.Start()
-	}
-	c.started = append(c.started, p)
+func start(cmd *exec.Cmd) *process {
+	p := &process{cmd: cmd, ended: make(chan struct{})}
+	cmd.WaitDelay = patience
+	p.done, p.err = interrupt.Guard(func() (interrupt.Undo, error) { return p.signal, cmd.Start() })
+	go func() {
+		defer close(p.ended)
+		if p.err == nil {
+			p.err = cmd.Wait()
+		}
+	}()
 	return p
 }
 
-// stopAll ends the tools whose results were not asked for.
-func (c *compilation) stopAll() {
-	for _, p := range c.started {
-		if p.startErr == nil && p.cmd.ProcessState == nil {
-			_ = p.cmd.Process.Kill()
-			_ = p.stdin.Close()
-			_ = p.cmd.Wait()
+// signal waits for the tool, so that it can remove its own files.
+func (p *process) signal(s os.Signal) {
+	if p.cmd.Process.Signal(s) == nil {
+		select {
+		case <-p.ended:
+		case <-time.After(patience):
 		}
 	}
-	c.started = nil
+	_ = p.cmd.Process.Kill()
 }
 
-// complete gives a tool its input, if any, and returns its output. Its messages call the input by name.
-func (c *compilation) complete(ctx context.Context, p *process, input io.Reader, name string) ([]byte, error) {
-	if c.Commands != nil {
-		fmt.Fprintln(c.Commands, shellQuote(p.cmd.Args))
+func (p *process) wait() error {
+	<-p.ended
+	if p.done != nil {
+		p.done()
+		interrupt.Follow(p.cmd.ProcessState)
 	}
-	err := p.startErr
-	if err == nil {
-		if input != nil {
-			// A tool that stops reading has failed, and its exit status says so better than a broken pipe.
-			_, _ = io.Copy(p.stdin, input)
-		}
-		_ = p.stdin.Close()
-		err = p.cmd.Wait()
+	if p.err != nil {
+		return &ToolError{p.cmd.Path, p.err}
 	}
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	messages := strings.ReplaceAll(p.stderr.String(), "<stdin>", name)
-	if c.Diagnostics != nil {
-		_, _ = io.WriteString(c.Diagnostics, messages)
-		messages = ""
-	}
-	if err == nil {
-		return p.stdout.Bytes(), nil
-	}
-	return nil, fmt.Errorf("%s failed on %s: %w%s", filepath.Base(p.cmd.Path), name, err, strings.TrimRight("\n"+messages, "\n"))
+	return nil
 }
 
-func shellQuote(args []string) string {
-	const harmless = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=,./:@%"
-	quoted := make([]string, len(args))
-	for i, arg := range args {
-		if quoted[i] = arg; arg == "" || strings.Trim(arg, harmless) != "" {
-			quoted[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-		}
+// Run runs a command to its end, and passes signals on to it.
+func Run(cmd *exec.Cmd) error { return start(cmd).wait() }
+
+// filter is a tool that waits for its standard input. LLVM's tools take longer to load than to compile a kernel,
+// so they are started before their input is there.
+type filter struct {
+	*process
+	stdin          io.WriteCloser
+	stdout, stderr bytes.Buffer
+}
+
+func startFilter(job Job) *filter {
+	f := new(filter)
+	cmd := exec.Command(job[0], job[1:]...)
+	cmd.Stdout, cmd.Stderr = &f.stdout, &f.stderr
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		cmd.Err = err
 	}
-	return strings.Join(quoted, " ")
+	f.stdin, f.process = stdin, start(cmd)
+	return f
+}
+
+// feed gives the tool its input, and waits for it.
+func (f *filter) feed(input string) error {
+	if f.done != nil {
+		// A tool that stops reading has failed, and its exit status says so better than a broken pipe.
+		_, _ = io.WriteString(f.stdin, input)
+		_ = f.stdin.Close()
+	}
+	return f.wait()
+}
+
+// convert feeds the tool, and returns its output. Its messages call the input by name.
+func (f *filter) convert(name, input string, messages io.Writer) (string, error) {
+	err := f.feed(input)
+	_, _ = io.WriteString(messages, strings.ReplaceAll(f.stderr.String(), "<stdin>", name))
+	return f.stdout.String(), err
+}
+
+// stop ends a tool whose result may not have been asked for. The filter may be nil.
+func (f *filter) stop() {
+	if f != nil && f.done != nil {
+		_ = f.cmd.Process.Kill()
+		_ = f.wait()
+	}
 }

@@ -34,17 +34,35 @@ type Header struct {
 
 // Numbers of the bitstream format.
 const (
-	enterBlock, defineAbbreviation, plainRecord = 1, 2, 3
-	moduleBlock, identificationBlock            = 8, 13
-	tripleRecord                                = 2
+	enterBlock, defineAbbreviation, plainRecord  = 1, 2, 3
+	moduleBlock, identificationBlock, namesBlock = 8, 13, 23
+	tripleRecord                                 = 2
 )
 
-// ReadHeader reads the start of a module.
-func ReadHeader(data string) (header Header) {
+// readerOf returns a reader at the first block.
+func readerOf(data string) reader {
 	if strings.HasPrefix(data, wrapperMagic) && len(data) >= 12 {
 		data = data[min(uint64(binary.LittleEndian.Uint32([]byte(data[8:12]))), uint64(len(data))):]
 	}
-	r := reader{data: data, bit: 8 * uint64(len(magic))}
+	return reader{data: data, bit: 8 * uint64(len(magic))}
+}
+
+// IsWhole reports whether the file has all its blocks. One that is cut short lacks the names, and would pass for one without tiles.
+func IsWhole(data string) bool {
+	r, hasNames := readerOf(data), false
+	for r.fixed(2) == enterBlock {
+		id, _, end := r.enter()
+		if end > 8*uint64(len(r.data)) {
+			return false
+		}
+		r.bit, hasNames = end, hasNames || id == namesBlock
+	}
+	return hasNames
+}
+
+// ReadHeader reads the start of a module.
+func ReadHeader(data string) (header Header) {
+	r := readerOf(data)
 	for r.fixed(2) == enterBlock {
 		id, width, end := r.enter()
 		switch id {

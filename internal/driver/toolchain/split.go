@@ -1,0 +1,215 @@
+package toolchain
+
+import (
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tilecfg/tilecfg"
+	"github.com/tilecfg/tilecfg/internal/driver/input"
+	"github.com/tilecfg/tilecfg/internal/format/bitcode"
+)
+
+// Compiled is what a job has made. Results may be there beside an error, as with [tilecfg.RunIR].
+type Compiled struct {
+	Code     string
+	Results  []*tilecfg.Result
+	HasTiles bool
+	// Inexact says that the job's files or messages may differ from those of clang alone, tiles aside.
+	Inexact bool
+}
+
+// ErrNoIR says that a job has made something else than its action says, as it does with -Xclang -ast-dump.
+var ErrNoIR = errors.New("clang has made no LLVM IR; drop the flag that asks it for something else")
+
+var (
+	// frontEndOnly are the options that the back end would heed a second time.
+	frontEndOnly = []string{
+		"-mlink-bitcode-file ", "-mlink-builtin-bitcode ", "-fembed-offload-object=", "-serialize-diagnostic-file ",
+		"-diagnostic-log-file ", "-opt-record-file ", "-ftime-trace=", "-stats-file=", "-verify", "-verify=", "-v",
+	}
+	// seesTheSplit are the options that record the command line or the module's name, or that gather from both halves.
+	seesTheSplit = []string{
+		"-gcodeview", "-fembed-bitcode=", "-ffat-lto-objects", "-stack-usage-file ", "-opt-record-file ", "-ftime-trace=",
+		"-stats-file=", "-verify", "-verify=", "-v",
+	}
+	// shapesBitcode are the options of the bitcode writer.
+	shapesBitcode = []string{"-triple ", "-flto=", "-flto-unit", "-fsplit-lto-unit", "-funified-lto", "-fthin-link-bitcode=", "-emit-llvm-uselists"}
+)
+
+// Split runs a job for which [Job.MayHaveTiles] holds, with its tiles allocated. The caller writes the job's output.
+func (s *Session) Split(job Job) (Compiled, error) {
+	c := splitJob{Session: s, job: job, allocate: tilecfg.RunIR, backEnd: backEndOf(job)}
+	return c.run()
+}
+
+// splitJob is a job on its way through its two halves.
+type splitJob struct {
+	*Session
+	job      Job
+	allocate func(w io.Writer, ir io.Reader, options tilecfg.Options) ([]*tilecfg.Result, error)
+	backEnd  Job // nil if the IR is the result
+	// original is the job's input, if that is IR text that the caller has read.
+	original *input.File
+}
+
+// backEndOf returns the job that finishes optimised IR.
+func backEndOf(job Job) Job {
+	switch job.action() {
+	case emitText:
+		return nil
+	case emitBitcode:
+		// Without passes there would be no summary for LTO. So those of -O0 run, and no flag that instruments the code.
+		writer, _ := job.split(shapesBitcode...)
+		return slices.Concat(job[:2], writer, Job{"-O0", emitBitcode, "-o", "-", "-x", "ir", "-"})
+	}
+	return lean(job).without(frontEndOnly...).with(skipPasses).filtering(job.action())
+}
+
+// lean drops the bitcode from an object that would hold both kinds of code: it is embedded before tiles are allocated.
+func lean(job Job) Job {
+	if job.Has("-ffat-lto-objects") {
+		return job.without("-ffat-lto-objects", "-flto=", "-flto-unit", "-fsplit-lto-unit", "-funified-lto")
+	}
+	return job
+}
+
+func (c *splitJob) run() (out Compiled, err error) {
+	out.Inexact = c.job.Has(seesTheSplit...)
+	endsInIR := c.job.action() == emitText || c.job.action() == emitBitcode
+	var backEnd *filter
+	defer func() { backEnd.stop() }()
+	if c.backEnd != nil && (!endsInIR || !c.Exact) {
+		backEnd = startFilter(c.backEnd)
+	}
+
+	front := c.textJob(c.Tiles.Explain)
+	if c.Exact && endsInIR {
+		front = c.job.making(c.job.action(), c.irPath())
+	} else if c.Exact {
+		front = c.frontEnd(emitBitcode).with("-emit-llvm-uselists") // the order of uses shows in the code
+	}
+	ir, err := c.runProtected(front, func(front Job) (string, error) { return c.readIR(front, c.Stdout, c.Stderr) })
+	if err != nil {
+		return out, err
+	}
+	if front.action() == emitBitcode && !bitcode.Is(ir) {
+		return out, ErrNoIR
+	}
+	if !c.Exact || bitcode.MayUseTiles(ir) {
+		ir, err = c.allocateTiles(ir, &out)
+		if err != nil {
+			return out, err
+		}
+	}
+	if c.backEnd == nil || c.Exact && endsInIR && !out.HasTiles {
+		out.Code = ir
+		return out, nil
+	}
+	if backEnd == nil {
+		backEnd = startFilter(c.backEnd)
+	}
+	out.Code, err = c.convert(backEnd, c.name(), ir, c.Stderr)
+	// The back end lacks the source, and so words its messages differently.
+	out.Inexact = out.Inexact || err != nil || backEnd.stderr.Len() > 0
+	return out, err
+}
+
+func (c *splitJob) name() string   { return input.Name(c.job.Input()) }
+func (c *splitJob) irPath() string { return c.Temporary("optimised") }
+
+func (c *splitJob) frontEnd(action string) Job {
+	return lean(c.job).without("-fembed-bitcode=", "-fthin-link-bitcode=").making(action, c.irPath())
+}
+
+// textJob returns the front end that writes text. Asking it for remarks that do not exist makes it keep
+// source locations in the IR, and changes nothing in the object.
+func (c *splitJob) textJob(located bool) Job {
+	if located && !c.hasLocations() {
+		return c.frontEnd(emitText).with("-Rpass=^$")
+	}
+	return c.frontEnd(emitText)
+}
+
+// hasLocations reports whether the job's IR has all the source locations that it can have.
+func (c *splitJob) hasLocations() bool {
+	return c.job.Value("-x ") == "ir" || c.job.Has("-debug-info-kind=", "-Rpass=", "-Rpass-missed=", "-Rpass-analysis=", "-opt-record-file ")
+}
+
+func (c *splitJob) readIR(front Job, stdout, stderr io.Writer) (string, error) {
+	if err := c.Session.run(front, stdout, stderr); err != nil {
+		return "", err
+	}
+	defer os.Remove(c.irPath())
+	ir, err := os.ReadFile(c.irPath())
+	if errors.Is(err, os.ErrNotExist) {
+		return "", ErrNoIR
+	}
+	return string(ir), err
+}
+
+// textOf returns the text of what the front end has made, with source locations if reports need them.
+func (c *splitJob) textOf(ir string) (text string, located bool, err error) {
+	if !c.Exact {
+		return ir, c.Tiles.Explain || c.hasLocations(), nil
+	}
+	// A split LTO unit is two modules, which no reader takes.
+	if (c.Tiles.Explain && !c.hasLocations() || c.job.Has("-fsplit-lto-unit")) && c.job.CanRepeat() {
+		text, err = c.readIR(c.textJob(true), io.Discard, io.Discard)
+		return text, true, err
+	}
+	if !bitcode.Is(ir) {
+		return ir, c.hasLocations(), nil
+	}
+	reader := Job{c.job[0], "-cc1", "-triple", c.job.Value("-triple "), emitText, skipPasses, "-o", "-", "-x", "ir", "-"}
+	text, err = c.convert(startFilter(reader), c.name(), ir, c.Stderr)
+	return text, c.hasLocations(), err
+}
+
+// allocateTiles returns ir itself if it has no virtual tiles.
+func (c *splitJob) allocateTiles(ir string, out *Compiled) (string, error) {
+	text, located, err := c.textOf(ir)
+	if err != nil {
+		return "", err
+	}
+	options := c.Tiles
+	options.FileName = c.name() + " (as optimised LLVM IR)"
+	var allocated strings.Builder
+	allocated.Grow(len(text))
+	out.Results, err = c.allocate(&allocated, strings.NewReader(text), options)
+	out.HasTiles = err != nil || allocated.String() != text
+	if !out.HasTiles {
+		return ir, nil
+	}
+	hasWarnings := slices.ContainsFunc(out.Results, func(r *tilecfg.Result) bool { return len(r.Warnings) > 0 })
+	if err != nil || hasWarnings {
+		err = c.locate(located, options, out, err)
+	}
+	return allocated.String(), err
+}
+
+// locate finds the same faults again in a text that tells where the user wrote them. It returns err if it cannot.
+func (c *splitJob) locate(located bool, options tilecfg.Options, out *Compiled, err error) error {
+	var text string
+	_, isOverhead := errors.AsType[*tilecfg.OverheadError](err)
+	switch {
+	case c.original != nil && err != nil && !isOverhead:
+		text, options.FileName, options.FailOn = c.original.Text, c.original.Name, 0
+	case located || !c.job.CanRepeat():
+		return err
+	default:
+		var frontErr error
+		text, frontErr = c.readIR(c.textJob(true), io.Discard, io.Discard)
+		if frontErr != nil {
+			return err
+		}
+	}
+	results, again := c.allocate(io.Discard, strings.NewReader(text), options)
+	if (again == nil) != (err == nil) {
+		return err
+	}
+	out.Results = results
+	return again
+}
