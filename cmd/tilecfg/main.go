@@ -8,8 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -58,20 +56,11 @@ func run(args []string) int {
 
 func newRootCommand() *cobra.Command {
 	root := newFilterCommand()
-	root.SilenceErrors, root.SilenceUsage, root.Version = true, true, version()
+	root.SilenceErrors, root.SilenceUsage, root.Version = true, true, settings.Version()
 	root.Flags().Bool("version", false, "print the version") // cobra's own would take -v too
 	root.AddCommand(newCompileCommand(), newWrapCommand(), newExplainCommand(), newCheckCommand(), newLowerCommand(), newConfigCommand())
 	eachCommand(root, completeChoices)
 	return root
-}
-
-// version is the module's version, which Go derives from the tag or the commit. It is always a semantic version.
-func version() string {
-	info, ok := debug.ReadBuildInfo()
-	if ok && strings.HasPrefix(info.Main.Version, "v") {
-		return info.Main.Version
-	}
-	return "v0.0.0-unknown"
 }
 
 // failure is an error of a command that was called rightly. Any other error is one of usage.

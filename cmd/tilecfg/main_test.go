@@ -15,20 +15,25 @@ import (
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tilecfg": main}) }
 
-// TestScripts runs testdata/*.txtar. They find the shipped samples under $MIR and $KERNELS.
+// TestScripts runs testdata/*.txtar. They find the repository at $ROOT, and the shipped samples under $MIR and $KERNELS.
 func TestScripts(t *testing.T) {
-	samples, err := filepath.Abs("../../testdata")
+	root, err := filepath.Abs("../..")
 	require.NoError(t, err)
+	samples := filepath.Join(root, "testdata")
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
+			env.Setenv("ROOT", root)
 			env.Setenv("MIR", filepath.Join(samples, "mir"))
 			env.Setenv("KERNELS", filepath.Join(samples, "kernels"))
 			return nil
 		},
 		Condition: have,
-		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"status": status, "browse": browse},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": status, "browse": browse, "invisible": invisible, "interrupt": interruptAt,
+			"use-llvm": useLLVM, "use-go": useGo, "clone": clone, "follow": follow,
+		},
 	})
 }
 

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -112,22 +111,24 @@ func readInParallel(name string, file io.ReaderAt, size int) (string, error) {
 
 // kindOf looks at how a text starts. No start of LLVM IR is one of YAML as MIR has it.
 func kindOf(path, text string) Kind {
-	const enough = 256
-	start := strings.TrimLeft(text, " \t\r\n")
-	start = start[:min(len(start), enough)]
-	startsWith := func(pattern string) bool { return regexp.MustCompile(`^(?:` + pattern + `)`).MatchString(start) }
+	start := strings.TrimSpace(text)
+	for strings.HasPrefix(start, "/*") { // a comment of C, and of LLVM IR since version 21
+		_, start, _ = strings.Cut(start, "*/")
+		start = strings.TrimSpace(start)
+	}
+	startsWith := func(prefixes ...string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(start, prefix) })
+	}
 	switch {
 	case bitcode.Is(text):
 		return Bitcode
 	case IsSource(path):
 		return Source
-	case strings.HasPrefix(start, "---"):
+	case startsWith("%YAML", "%TAG"):
 		return MIR
-	case startsWith(`[;@!$^]|%[^=\n]*=|(?:source_filename|target|define|declare|attributes|module|uselistorder)\b[^:]`):
+	case startsWith(";", "@", "!", "$", "^", "%", "source_filename", "target", "define", "declare", "attributes", "module", "uselistorder"):
 		return IR
-	case strings.HasPrefix(start, "/*") && filepath.Ext(path) == ".ll":
-		return IR
-	case startsWith(`#(?:include|define|pragma|if)|/[/*]`):
+	case startsWith("#include", "#define", "#pragma", "#if", "//") || strings.HasPrefix(text, "/*"):
 		return Source
 	}
 	return MIR

@@ -77,7 +77,8 @@ func lean(job Job) Job {
 }
 
 func (c *splitJob) run() (out Compiled, err error) {
-	out.Inexact = c.job.Has(seesTheSplit...)
+	// The comments in assembly name blocks, and a back end that reads IR keeps names that clang would discard.
+	out.Inexact = c.job.Has(seesTheSplit...) || c.job.action() == emitAssembly
 	endsInIR := c.job.action() == emitText || c.job.action() == emitBitcode
 	var backEnd *filter
 	defer func() { backEnd.stop() }()

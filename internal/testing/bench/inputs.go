@@ -39,10 +39,18 @@ func mirForms() (forms []form) {
 	return forms
 }
 
+func scaleForms() (forms []form) {
+	for _, f := range benchinput.ScaleForms {
+		forms = append(forms, form{f.Name, f.Description, &f.IRForm, nil})
+	}
+	return forms
+}
+
+// allForms are those that come as MIR.
 func allForms() []form { return append(irForms(), mirForms()...) }
 
 func formNames() (names []string) {
-	for _, f := range allForms() {
+	for _, f := range append(allForms(), scaleForms()...) {
 		names = append(names, f.name)
 	}
 	return names

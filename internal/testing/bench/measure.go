@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"os/exec"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ type command []string
 // usage is what a process took. The zero usage stands for one that was not run.
 type usage struct {
 	time     time.Duration
+	cpu      time.Duration // user and system, with that of children
+	refused  bool
 	memory   int64 // peak resident bytes
 	timedOut bool
 }
@@ -46,26 +49,42 @@ func (c command) measure(ctx context.Context) (usage, error) {
 	elapsed := time.Since(start)
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return usage{time: elapsed, timedOut: true}, nil
-	} else if err != nil {
-		return usage{}, fmt.Errorf("%s: %w: %.500s", strings.Join(c, " "), err, stderr.String())
 	}
-	return usage{time: elapsed, memory: process.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10}, nil
+	var used usage
+	if state := process.ProcessState; state != nil {
+		used = usage{
+			time: elapsed, cpu: state.UserTime() + state.SystemTime(), memory: state.SysUsage().(*syscall.Rusage).Maxrss << 10,
+			refused: state.ExitCode() == 1,
+		}
+	}
+	if err != nil {
+		err = fmt.Errorf("%s: %w: %.500s", strings.Join(c, " "), err, stderr.String())
+	}
+	return used, err
 }
 
 // race runs the commands in turns, so that a noisy spell hits all alike, and returns the median run of each.
-// An empty command is skipped, and one that ran out of time is not tried again.
-func (b *bench) race(commands ...command) ([]usage, error) {
+// An empty command is skipped. One that is slow is run less often.
+func (b *bench) race(mayRefuse bool, commands ...command) ([]usage, error) {
 	runs := make([][]usage, len(commands))
+	spent := make([]time.Duration, len(commands))
 	for range b.runs {
 		for i, c := range commands {
-			if len(c) == 0 || len(runs[i]) > 0 && runs[i][0].timedOut {
+			if len(c) == 0 || spent[i] >= b.budget || len(runs[i]) > 0 && runs[i][0].timedOut {
 				continue
 			}
 			ctx, cancel := context.WithTimeout(context.Background(), b.limit)
 			used, err := c.measure(ctx)
 			cancel()
-			if err != nil {
+			if err != nil && (!mayRefuse || !used.refused) {
 				return nil, err
+			}
+			if used.refused && len(runs[i]) == 0 {
+				log.Print(err)
+			}
+			spent[i] += used.time
+			if b.cpuTime && !used.timedOut {
+				used.time = used.cpu
 			}
 			runs[i] = append(runs[i], used)
 		}
@@ -88,6 +107,8 @@ func (u usage) String() string {
 		return fmt.Sprintf("over %.0f s", u.time.Seconds())
 	case !u.finished():
 		return "-"
+	case u.refused:
+		return fmt.Sprintf("refused in %.1f ms", u.time.Seconds()*1000)
 	}
 	return fmt.Sprintf("%.1f ms, %.0f MB", u.time.Seconds()*1000, float64(u.memory)/1e6)
 }
@@ -100,5 +121,5 @@ func (u usage) relativeTo(base usage) string {
 	case u.timedOut:
 		return fmt.Sprintf("over %.1fx", float64(u.time)/float64(base.time))
 	}
-	return fmt.Sprintf("%.1fx, %.1fx", float64(u.time)/float64(base.time), float64(u.memory)/float64(base.memory))
+	return fmt.Sprintf("%.2fx, %.1fx", float64(u.time)/float64(base.time), float64(u.memory)/float64(base.memory))
 }

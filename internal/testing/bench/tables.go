@@ -7,16 +7,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 
-	"github.com/tilecfg/tilecfg/internal/testing/benchinput"
 	"github.com/tilecfg/tilecfg/internal/testing/emu"
 	"github.com/tilecfg/tilecfg/internal/testing/mdtable"
 )
 
 type table struct {
 	name, title string
+	unit        string // what sizes count
 	peer        string // the tool beside tilecfg, if any
 	series      []series
 }
@@ -30,21 +29,28 @@ type series struct {
 
 // contest is one row of a table.
 type contest struct {
-	size  string
-	setup []string // tilecfg's arguments for a run that is not timed
-	args  []string // tilecfg's
-	peer  command
+	size       string
+	setup      command // a run that is not timed
+	ours, peer command
+	mayRefuse  bool // the input may be past a stated limit
 }
 
 func (b *bench) tables() []table {
+	const instructions = "instructions"
 	return []table{
-		{"allocate", "Allocating llc's MIR", "llc", b.overMIR(irForms(), b.strategies, b.allocate)},
-		{"small", "One small kernel", "llc", b.small()},
-		{"strain", "Inputs that strain an allocator", "", b.overMIR(mirForms(), b.strategies, b.allocate)},
-		{"check", "tilecfg check", "", b.overMIR(allForms(), []string{"global"}, b.check)},
-		{"explain", "tilecfg explain", "", b.overMIR(allForms(), []string{"global"}, explain)},
-		{"lower", "tilecfg lower", "opt", b.lower()},
-		{"compile", "tilecfg compile", "clang", b.compile()},
+		{"allocate", "Allocating llc's MIR", instructions, "llc", b.overMIR(irForms(), b.strategies, b.allocate)},
+		{"pipes", "Allocating llc's MIR between pipes", instructions, "llc", b.overMIR(irForms(), b.strategies, b.piped)},
+		{"small", "One small kernel", instructions, "llc", b.small()},
+		{"strain", "Inputs that strain an allocator", instructions, "", b.overMIR(mirForms(), b.strategies, b.allocate)},
+		{"check", "tilecfg check on MIR", instructions, "", b.overMIR(allForms(), []string{"global"}, b.check)},
+		{"explain", "tilecfg explain on MIR", instructions, "", b.overMIR(allForms(), []string{"global"}, b.explain)},
+		{"ir", "LLVM IR in and out, beside opt -S -passes=verify", instructions, "opt", b.overIR(b.rewrite)},
+		{"check-ir", "tilecfg check on LLVM IR", instructions, "", b.overIR(b.checkIR)},
+		{"library", "The C library, beside opt -S -passes=verify", instructions, "opt", b.overIR(b.embed)},
+		{"scale", "LLVM IR far above real use", "size", "", b.scale()},
+		{"lower", "tilecfg lower", instructions, "opt", b.overIR(b.lower)},
+		{"compile", "tilecfg compile", "kernels", "clang", b.compile()},
+		{"wrap", "tilecfg wrap", "kernels", "clang", b.wrap()},
 	}
 }
 
@@ -53,25 +59,33 @@ var levels = map[string]emu.Level{"fast": emu.O0, "global": emu.O2}
 
 func (b *bench) output(extension string) string { return filepath.Join(b.dir, "output"+extension) }
 
-func (b *bench) allocate(path, strategy string) contest {
+func (b *bench) command(args ...string) command { return append(command{b.tilecfg}, args...) }
+
+// llc returns the run of llc that does what a strategy does.
+func (b *bench) llc(strategy string) command {
 	level := levels[strategy]
-	llc := command{b.llvm.LLC, string(level), level.StartFlag(), path, "-o", b.output(".llc.mir")}
+	llc := command{b.llvm.LLC, string(level), level.StartFlag()}
 	switch {
 	case level == emu.O2:
-		llc = append(llc, "-stop-after=virtregrewriter", "-enable-misched=false")
+		return append(llc, "-stop-after=virtregrewriter", "-enable-misched=false")
 	case b.llvm.Version < 22:
-		llc = append(llc, "-stop-after=fasttileconfig")
-	default:
-		llc = append(llc, "-stop-after=x86-fast-tile-config")
+		return append(llc, "-stop-after=fasttileconfig")
 	}
-	return contest{args: []string{path, "-o", b.output(".mir"), "--strategy", strategy}, peer: llc}
+	return append(llc, "-stop-after=x86-fast-tile-config")
+}
+
+func (b *bench) allocate(path, strategy string) contest {
+	return contest{
+		ours: b.command(path, "-o", b.output(".mir"), "--strategy", strategy),
+		peer: append(b.llc(strategy), path, "-o", b.output(".llc.mir")),
+	}
 }
 
 func (b *bench) check(path, strategy string) contest {
-	return contest{setup: b.allocate(path, strategy).args, args: []string{"check", path, b.output(".mir")}}
+	return contest{setup: b.allocate(path, strategy).ours, ours: b.command("check", path, b.output(".mir"))}
 }
 
-func explain(path, _ string) contest { return contest{args: []string{"explain", path}} }
+func (b *bench) explain(path, _ string) contest { return contest{ours: b.command("explain", path)} }
 
 func (b *bench) overMIR(forms []form, strategies []string, on func(path, strategy string) contest) (all []series) {
 	for _, f := range b.chosenForms(forms) {
@@ -106,32 +120,8 @@ func mirSeries(name, strategy string, sizes []int, on func(path, strategy string
 	}}
 }
 
-func (b *bench) lower() (all []series) {
-	for _, f := range b.chosenForms(irForms()) {
-		all = append(all, series{f.name, b.sizes, func(size int) (contest, error) {
-			path, err := b.irFile(fmt.Sprintf("%s-%d-casts", f.name, size), f.ir, size, emu.O2, benchinput.VectorCasts)
-			return contest{
-				size: fmt.Sprint("about ", size),
-				args: []string{"lower", path, "-o", b.output(".ll")},
-				peer: command{b.llvm.Opt, "-passes=x86-lower-amx-type", "-S", path, "-o", b.output(".opt.ll")},
-			}, err
-		}})
-	}
-	return all
-}
-
-func (b *bench) compile() []series {
-	sizes := append([]int{benchinput.InstructionsPerCKernel}, b.sizes...)
-	return []series{{"2x2 GEMMs in C", sizes, func(size int) (contest, error) {
-		path, err := b.cFile(max(1, size/benchinput.InstructionsPerCKernel))
-		tools := []string{"--clang", b.llvm.Clang, "--llc", b.llvm.LLC, "--"}
-		return contest{
-			size: fmt.Sprint("about ", size),
-			args: slices.Concat([]string{"compile", path, "-o", b.output(".o")}, tools, emu.ClangFeatures),
-			peer: slices.Concat(command{b.llvm.Clang, "-O2", "-c", path, "-o", b.output(".clang.o")}, emu.ClangFeatures),
-		}, err
-	}}}
-}
+// addsToPeer is the peer that tilecfg runs, and does not replace.
+const addsToPeer = "clang"
 
 // peerMemoryLimit ends a series for LLVM's tool: its memory can grow with the square of the size.
 const peerMemoryLimit = 1e9
@@ -141,9 +131,13 @@ func (b *bench) print(t table) error {
 		return nil
 	}
 	withPeer := b.peers && t.peer != ""
-	columns := []string{"input", "instructions", "tilecfg", "growth"}
+	columns := []string{"input", t.unit, "tilecfg", "growth"}
 	if withPeer {
-		columns = append(columns, t.peer, t.peer+" / tilecfg")
+		ratio := t.peer + " / tilecfg"
+		if t.peer == addsToPeer {
+			ratio = "tilecfg / " + t.peer
+		}
+		columns = append(columns, t.peer, ratio)
 	}
 	mdtable.Start(os.Stdout, t.title, columns...)
 	for _, s := range t.series {
@@ -166,7 +160,11 @@ func (b *bench) print(t table) error {
 				return err
 			}
 			ours, peer := used[0], used[1]
-			cells := []string{s.label, c.size, ours.String(), ours.relativeTo(previous), peer.String(), peer.relativeTo(ours)}
+			ratio := peer.relativeTo(ours)
+			if t.peer == addsToPeer {
+				ratio = ours.relativeTo(peer)
+			}
+			cells := []string{s.label, c.size, ours.String(), ours.relativeTo(previous), peer.String(), ratio}
 			mdtable.Row(os.Stdout, cells[:len(columns)]...)
 			previous, peerCopes = ours, peer.finished() && peer.memory < peerMemoryLimit
 		}
@@ -177,12 +175,12 @@ func (b *bench) print(t table) error {
 // hold returns the usage of tilecfg and of its peer.
 func (b *bench) hold(c contest) ([]usage, error) {
 	if b.tilecfg == "" {
-		return b.race(nil, c.peer)
+		return b.race(false, nil, c.peer)
 	}
 	if c.setup != nil {
-		if err := append(command{b.tilecfg}, c.setup...).run(); err != nil {
+		if err := c.setup.run(); err != nil {
 			return nil, err
 		}
 	}
-	return b.race(append(command{b.tilecfg}, c.args...), c.peer)
+	return b.race(c.mayRefuse, c.ours, c.peer)
 }

@@ -38,3 +38,17 @@ func TestIRFormsReachTheCut(t *testing.T) {
 		}
 	}
 }
+
+func TestScaleFormsAreValid(t *testing.T) {
+	llvm := emu.Require(t, 22)
+	for _, form := range benchinput.ScaleForms {
+		var ir strings.Builder
+		form.Write(&ir, max(1, form.Units/10_000), benchinput.Optimized)
+		verified, err := emu.Pipe(ir.String(), llvm.Opt, "-S", "-passes=verify")
+		require.NoError(t, err, form.Name)
+		if form.Unit == "MB" {
+			assert.InEpsilon(t, 1e6, ir.Len(), 0.1)
+			assert.Contains(t, verified, "#dbg_value", "opt drops debug information that is not valid")
+		}
+	}
+}

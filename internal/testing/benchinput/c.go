@@ -2,9 +2,6 @@ package benchinput
 
 import "io"
 
-// InstructionsPerCKernel is about what each of [WriteC]'s functions comes to at the -O2 cut.
-const InstructionsPerCKernel = 100
-
 // WriteC writes a C file of 2x2 blocked matrix products that clang can compile by itself.
 func WriteC(out io.Writer, kernels int) {
 	w := lines{out}
@@ -28,5 +25,26 @@ void gemm%d(const char *A, const char *B, int *C, long M, long N, long K) {
       __tile_stored(c + 16 * N, N * 4, c10), __tile_stored(c + 16 * N + 16, N * 4, c11);
     }
 }`, number)
+	}
+}
+
+// WriteCXX writes a C++ file that uses the standard library as ordinary code does, and then some of [WriteC]'s kernels.
+func WriteCXX(out io.Writer, kernels int) {
+	lines{out}.line(`#include <algorithm>
+#include <map>
+#include <sstream>
+#include <string>
+#include <vector>
+
+std::string histogram(std::vector<std::string> words) {
+  std::sort(words.begin(), words.end());
+  std::map<std::string, int> counts;
+  for (auto &word : words) counts[word]++;
+  std::ostringstream text;
+  for (auto &[word, count] : counts) text << word << ' ' << count << '\n';
+  return text.str();
+}`)
+	if kernels > 0 {
+		WriteC(out, kernels)
 	}
 }
