@@ -135,7 +135,7 @@ func (c *compilation) run() (compiled Compiled, err error) {
 		return compiled, err
 	}
 	defer c.session.Close()
-	c.session.Preload(c.clang.path)
+	c.session.Preload(c.clang.path, 1)
 	jobs, err := c.plan()
 	if err != nil {
 		return compiled, err
@@ -247,8 +247,8 @@ func (c *compilation) split(job Job) (Compiled, error) {
 	if c.file.Kind == input.IR {
 		split.original = c.file
 	}
-	if c.path != output.Standard && !job.CanRepeat() && c.file.Text != "" { // a pipe, which has been read
-		split.job = append(slices.Clone(job[:len(job)-1]), output.Standard)
+	if !job.CanRepeat() && c.file.Text != "" { // a pipe, which has been read
+		split.job = job.reading(output.Standard)
 	}
 	level := strings.TrimPrefix(lastWithPrefix(job, "-O"), "-O")
 	if c.llc.path != "" && c.Format != IR {
@@ -257,10 +257,10 @@ func (c *compilation) split(job Job) (Compiled, error) {
 		split.backEnd = split.backEnd.with("-mllvm", cut(level))
 	}
 	if c.Format != MIR {
-		return split.run()
+		return split.runOnText()
 	}
 	split.allocate = lowerForMIR(level)
-	return c.allocateMIR(split.run())
+	return c.allocateMIR(split.runOnText())
 }
 
 func lastWithPrefix(args []string, prefix string) string {

@@ -122,6 +122,9 @@ func (j Job) making(action, path string) Job {
 	return j
 }
 
+// reading returns the job with another input of the same language.
+func (j Job) reading(path string) Job { return append(slices.Clone(j[:len(j)-1]), path) }
+
 // filtering returns the job that reads IR from the standard input, and writes to the standard output.
 func (j Job) filtering(action string) Job {
 	j = j.making(action, output.Standard)

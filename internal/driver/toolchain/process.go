@@ -110,9 +110,9 @@ func (f *filter) convert(name, input string, messages io.Writer) (string, error)
 	return f.stdout.String(), err
 }
 
-// stop ends a tool whose result may not have been asked for. The filter may be nil.
+// stop ends a tool whose result may not have been asked for.
 func (f *filter) stop() {
-	if f != nil && f.done != nil {
+	if f.done != nil {
 		_ = f.cmd.Process.Kill()
 		_ = f.wait()
 	}

@@ -21,9 +21,10 @@ var (
 	}
 )
 
-// runProtected runs a front end, and fails if any of the session's targets is a file that it reads or writes.
+// runFrontEnd returns the IR of a job's first half, and fails if any of the session's targets is a file that it reads or writes.
 // Only clang knows what a source includes, so it is asked for the list.
-func (c *splitJob) runProtected(front Job, run func(Job) (string, error)) (string, error) {
+func (c *splitJob) runFrontEnd(front Job) (string, error) {
+	run := func(job Job) (string, error) { return c.readIR(job, c.Stdout, c.Stderr) }
 	if len(c.Targets) == 0 {
 		return run(front)
 	}
@@ -52,7 +53,7 @@ func (c *splitJob) runProtected(front Job, run func(Job) (string, error)) (strin
 	// The front end writes files itself, or lists headers in the user's way. So a run of the preprocessor comes first.
 	if c.job.CanRepeat() && c.job.Value("-x ") != "ir" {
 		scan := c.job.without(sideOutputs...).without("-MT ", "-MP", "-MV").making("-Eonly", list+".unused")
-		_ = c.Session.run(listing(scan), io.Discard, io.Discard) // the front end reports the same errors
+		_ = c.run(listing(scan), io.Discard, io.Discard) // the front end reports the same errors
 	}
 	if err := checkList(); err != nil {
 		return "", err

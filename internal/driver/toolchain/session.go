@@ -24,8 +24,6 @@ import (
 // Session runs the jobs of one command line. Set its fields, and then call Open.
 type Session struct {
 	Tiles tilecfg.Options
-	// Exact makes a job without tiles give the very bytes that clang alone would, at a small cost to one with tiles.
-	Exact bool
 	// Stdout and Stderr receive what the tools print.
 	Stdout, Stderr io.Writer
 	// Commands, if set, receives each command line, quoted for a shell.
@@ -36,9 +34,9 @@ type Session struct {
 	Inputs  []string
 	Targets []output.Target
 
-	dir   string
-	done  func()
-	spare *filter // a clang that has loaded and waits for its arguments
+	dir    string
+	done   func()
+	spares []*filter // clangs that have loaded and wait for their arguments, the oldest first
 }
 
 // Open makes the directory for files between jobs. End with Close.
@@ -56,7 +54,9 @@ func (s *Session) Open() (err error) {
 
 // Close leaves no process and no temporary file. It may be called again.
 func (s *Session) Close() {
-	s.spare.stop()
+	for _, spare := range s.spares {
+		spare.stop()
+	}
 	_ = os.RemoveAll(s.dir)
 	s.done()
 }
@@ -64,14 +64,16 @@ func (s *Session) Close() {
 // Temporary returns the path of a file that Close removes.
 func (s *Session) Temporary(name string) string { return filepath.Join(s.dir, name) }
 
-// Preload starts the program that a compiler's first job is likely to run, so that it loads while the driver plans.
-// It then reads its arguments as a response file.
-func (s *Session) Preload(compiler string) {
+// Preload starts the program that a compiler's next jobs are likely to run, until count of them wait.
+// They load while other work is done, and then read their arguments as a response file.
+func (s *Session) Preload(compiler string, count int) {
 	program, err := filepath.EvalSymlinks(compiler)
 	if err != nil || runtime.GOOS == "windows" || !strings.HasPrefix(filepath.Base(program), "clang") || isScript(program) {
 		return
 	}
-	s.spare = startFilter(Job{program, "-cc1", "@/dev/stdin"})
+	for len(s.spares) < count {
+		s.spares = append(s.spares, startFilter(Job{program, "-cc1", "@/dev/stdin"}))
+	}
 }
 
 func isScript(path string) bool {
@@ -91,8 +93,8 @@ func (s *Session) Run(job Job) error { return s.run(job, s.Stdout, s.Stderr) }
 func (s *Session) run(job Job, stdout, stderr io.Writer) error {
 	s.announce(job)
 	if s.fitsSpare(job) {
-		spare := s.spare
-		s.spare = nil
+		spare := s.spares[0]
+		s.spares = s.spares[1:]
 		err := spare.feed(responseFile(job[2:]))
 		_, _ = spare.stdout.WriteTo(stdout)
 		_, _ = spare.stderr.WriteTo(stderr)
@@ -108,7 +110,7 @@ func (s *Session) run(job Job, stdout, stderr io.Writer) error {
 
 // fitsSpare is false for a job that needs the standard input itself, or has an argument that a response file would lose.
 func (s *Session) fitsSpare(job Job) bool {
-	return s.spare != nil && job.IsClang() && job[0] == s.spare.cmd.Path && job.Input() != output.Standard &&
+	return len(s.spares) > 0 && job.IsClang() && job[0] == s.spares[0].cmd.Path && job.Input() != output.Standard &&
 		!slices.ContainsFunc(job, func(arg string) bool { return arg == "" || arg == "/dev/stdin" || arg == "/dev/fd/0" })
 }
 

@@ -40,9 +40,10 @@ var (
 )
 
 // Split runs a job for which [Job.MayHaveTiles] holds, with its tiles allocated. The caller writes the job's output.
+// The halves meet in bitcode, so that a job without tiles gives the very bytes that clang alone would.
 func (s *Session) Split(job Job) (Compiled, error) {
 	c := splitJob{Session: s, job: job, allocate: tilecfg.RunIR, backEnd: backEndOf(job)}
-	return c.run()
+	return c.runOnBitcode()
 }
 
 // splitJob is a job on its way through its two halves.
@@ -76,45 +77,71 @@ func lean(job Job) Job {
 	return job
 }
 
-func (c *splitJob) run() (out Compiled, err error) {
-	// The comments in assembly name blocks, and a back end that reads IR keeps names that clang would discard.
-	out.Inexact = c.job.Has(seesTheSplit...) || c.job.action() == emitAssembly
-	endsInIR := c.job.action() == emitText || c.job.action() == emitBitcode
-	var backEnd *filter
-	defer func() { backEnd.stop() }()
-	if c.backEnd != nil && (!endsInIR || !c.Exact) {
-		backEnd = startFilter(c.backEnd)
-	}
+// runOnText is the shorter way for a job that is expected to have tiles.
+func (c *splitJob) runOnText() (Compiled, error) {
+	return c.finish(func() (string, bool, error) {
+		text, err := c.runFrontEnd(c.textJob(c.Tiles.Explain))
+		return text, c.Tiles.Explain || c.hasLocations(), err
+	})
+}
 
-	front := c.textJob(c.Tiles.Explain)
-	if c.Exact && endsInIR {
-		front = c.job.making(c.job.action(), c.irPath())
-	} else if c.Exact {
+func (c *splitJob) runOnBitcode() (out Compiled, err error) {
+	action := c.job.action()
+	endsInIR := action == emitText || action == emitBitcode
+	front := c.job.making(action, c.irPath())
+	if !endsInIR {
 		front = c.frontEnd(emitBitcode).with("-emit-llvm-uselists") // the order of uses shows in the code
+		c.Preload(c.job[0], 2)                                      // the second is for whichever step follows
 	}
-	ir, err := c.runProtected(front, func(front Job) (string, error) { return c.readIR(front, c.Stdout, c.Stderr) })
+	ir, err := c.runFrontEnd(front)
+	switch {
+	case err != nil:
+		return out, err
+	case front.action() == emitBitcode && !bitcode.Is(ir):
+		return out, ErrNoIR
+	case bitcode.MayUseTiles(ir):
+		out, err = c.finish(func() (string, bool, error) { return c.textOf(ir) })
+		out.Inexact = true // if the name was only in a string
+		return out, err
+	}
+	// The comments in assembly name blocks, and a back end that reads IR keeps names that clang would discard.
+	out = Compiled{Code: ir, Inexact: c.job.Has(seesTheSplit...) || action == emitAssembly}
+	if endsInIR {
+		return out, nil
+	}
+	var code, messages strings.Builder
+	err = c.run(c.backEnd.reading(c.irPath()), &code, &messages)
+	_, _ = io.WriteString(c.Stderr, strings.ReplaceAll(messages.String(), c.irPath(), c.name()))
+	// The back end lacks the source, and so words its messages differently.
+	out.Code, out.Inexact = code.String(), out.Inexact || err != nil || messages.Len() > 0
+	return out, err
+}
+
+// finish allocates the tiles of a text, and runs the back end, which loads while the text is made.
+// A text is located if it has all the source locations that it can have.
+func (c *splitJob) finish(makeText func() (text string, located bool, err error)) (out Compiled, err error) {
+	var backEnd *filter
+	if c.backEnd != nil {
+		backEnd = startFilter(c.backEnd)
+		defer backEnd.stop()
+	}
+	text, located, err := makeText()
 	if err != nil {
 		return out, err
 	}
-	if front.action() == emitBitcode && !bitcode.Is(ir) {
-		return out, ErrNoIR
+	options := c.Tiles
+	options.FileName = c.name() + " (as optimised LLVM IR)"
+	var allocated strings.Builder
+	allocated.Grow(len(text))
+	out.Results, err = c.allocate(&allocated, strings.NewReader(text), options)
+	out.Code = allocated.String()
+	out.HasTiles = err != nil || out.Code != text
+	if err != nil || slices.ContainsFunc(out.Results, func(r *tilecfg.Result) bool { return len(r.Warnings) > 0 }) {
+		err = c.locate(located, options, &out, err)
 	}
-	if !c.Exact || bitcode.MayUseTiles(ir) {
-		ir, err = c.allocateTiles(ir, &out)
-		if err != nil {
-			return out, err
-		}
+	if err == nil && backEnd != nil {
+		out.Code, err = c.convert(backEnd, c.name(), out.Code, c.Stderr)
 	}
-	if c.backEnd == nil || c.Exact && endsInIR && !out.HasTiles {
-		out.Code = ir
-		return out, nil
-	}
-	if backEnd == nil {
-		backEnd = startFilter(c.backEnd)
-	}
-	out.Code, err = c.convert(backEnd, c.name(), ir, c.Stderr)
-	// The back end lacks the source, and so words its messages differently.
-	out.Inexact = out.Inexact || err != nil || backEnd.stderr.Len() > 0
 	return out, err
 }
 
@@ -139,11 +166,12 @@ func (c *splitJob) hasLocations() bool {
 	return c.job.Value("-x ") == "ir" || c.job.Has("-debug-info-kind=", "-Rpass=", "-Rpass-missed=", "-Rpass-analysis=", "-opt-record-file ")
 }
 
+// readIR runs a front end. Its IR stays at irPath until the next one.
 func (c *splitJob) readIR(front Job, stdout, stderr io.Writer) (string, error) {
-	if err := c.Session.run(front, stdout, stderr); err != nil {
+	_ = os.Remove(c.irPath())
+	if err := c.run(front, stdout, stderr); err != nil {
 		return "", err
 	}
-	defer os.Remove(c.irPath())
 	ir, err := os.ReadFile(c.irPath())
 	if errors.Is(err, os.ErrNotExist) {
 		return "", ErrNoIR
@@ -153,42 +181,20 @@ func (c *splitJob) readIR(front Job, stdout, stderr io.Writer) (string, error) {
 
 // textOf returns the text of what the front end has made, with source locations if reports need them.
 func (c *splitJob) textOf(ir string) (text string, located bool, err error) {
-	if !c.Exact {
-		return ir, c.Tiles.Explain || c.hasLocations(), nil
-	}
 	// A split LTO unit is two modules, which no reader takes.
 	if (c.Tiles.Explain && !c.hasLocations() || c.job.Has("-fsplit-lto-unit")) && c.job.CanRepeat() {
-		text, err = c.readIR(c.textJob(true), io.Discard, io.Discard)
-		return text, true, err
+		text, err = c.readIR(c.textJob(c.Tiles.Explain), io.Discard, io.Discard)
+		return text, c.Tiles.Explain || c.hasLocations(), err
 	}
 	if !bitcode.Is(ir) {
 		return ir, c.hasLocations(), nil
 	}
-	reader := Job{c.job[0], "-cc1", "-triple", c.job.Value("-triple "), emitText, skipPasses, "-o", "-", "-x", "ir", "-"}
-	text, err = c.convert(startFilter(reader), c.name(), ir, c.Stderr)
+	var printed strings.Builder
+	reader := Job{c.job[0], "-cc1", "-triple", c.job.Value("-triple "), emitText, skipPasses, "-o", "-", "-x", "ir", c.irPath()}
+	err = c.run(reader, &printed, c.Stderr)
+	// The first line names the temporary file.
+	_, text, _ = strings.Cut(printed.String(), "\n")
 	return text, c.hasLocations(), err
-}
-
-// allocateTiles returns ir itself if it has no virtual tiles.
-func (c *splitJob) allocateTiles(ir string, out *Compiled) (string, error) {
-	text, located, err := c.textOf(ir)
-	if err != nil {
-		return "", err
-	}
-	options := c.Tiles
-	options.FileName = c.name() + " (as optimised LLVM IR)"
-	var allocated strings.Builder
-	allocated.Grow(len(text))
-	out.Results, err = c.allocate(&allocated, strings.NewReader(text), options)
-	out.HasTiles = err != nil || allocated.String() != text
-	if !out.HasTiles {
-		return ir, nil
-	}
-	hasWarnings := slices.ContainsFunc(out.Results, func(r *tilecfg.Result) bool { return len(r.Warnings) > 0 })
-	if err != nil || hasWarnings {
-		err = c.locate(located, options, out, err)
-	}
-	return allocated.String(), err
 }
 
 // locate finds the same faults again in a text that tells where the user wrote them. It returns err if it cannot.

@@ -49,7 +49,7 @@ func Run(command []string, opts Options) (status int, err error) {
 		return become(path, command)
 	}
 	w.session = toolchain.Session{
-		Tiles: opts.Settings.Options, Exact: true, Stdout: &w.stdout, Stderr: &w.stderr,
+		Tiles: opts.Settings.Options, Stdout: &w.stdout, Stderr: &w.stderr,
 		Inputs: []string{opts.Settings.CostsFile}, Targets: opts.Settings.Reports.Targets(),
 	}
 	if opts.Verbose {
@@ -95,7 +95,7 @@ func (w *wrapper) run() (int, error) {
 		return w.runPlain()
 	}
 	if slices.ContainsFunc(args, looksLikeSource) && !args.Has("-E", "-M", "-MM", "-fsyntax-only") {
-		w.session.Preload(w.path)
+		w.session.Preload(w.path, 1)
 	}
 	plan, err := w.session.Plan(w.command[0], w.command[1:], term.IsTerminal(int(os.Stderr.Fd())))
 	if err != nil || !slices.ContainsFunc(plan.Jobs, toolchain.Job.MayHaveTiles) {
