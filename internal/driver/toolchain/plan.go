@@ -2,6 +2,7 @@ package toolchain
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -26,6 +27,9 @@ const printJobs = "-###"
 // With onTerminal, the jobs and messages are those that the driver makes when it has a terminal to write to.
 func (s *Session) Plan(compiler string, args []string, onTerminal bool) (Plan, error) {
 	cmd := exec.Command(compiler, slices.Concat([]string{printJobs}, args)...)
+	if errors.Is(cmd.Err, exec.ErrDot) { // a shell would run it
+		cmd.Err = nil
+	}
 	// The files between jobs then lie in the session's directory.
 	cmd.Env = append(os.Environ(), "TMPDIR="+s.dir, "TMP="+s.dir)
 	printed, err := errorsOf(cmd, onTerminal)

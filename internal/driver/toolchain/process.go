@@ -2,12 +2,14 @@ package toolchain
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/tilecfg/tilecfg/internal/driver/interrupt"
@@ -24,6 +26,17 @@ type ToolError struct {
 
 func (e *ToolError) Error() string { return fmt.Sprintf("%s failed: %v", filepath.Base(e.Tool), e.Err) }
 func (e *ToolError) Unwrap() error { return e.Err }
+
+// IsChance reports whether err says that a tool could not be started or was killed, as when memory is short.
+// Such a failure tells nothing of the input, and need not happen again.
+func IsChance(err error) bool {
+	exit, hasRun := errors.AsType[*exec.ExitError](err)
+	if !hasRun {
+		return err != nil
+	}
+	status, ok := exit.Sys().(syscall.WaitStatus)
+	return ok && status.Signaled() && status.Signal() == syscall.SIGKILL
+}
 
 // process is a tool that has been started. A signal that ends tilecfg reaches it too.
 type process struct {

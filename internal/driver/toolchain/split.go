@@ -152,13 +152,18 @@ func (c *splitJob) frontEnd(action string) Job {
 	return lean(c.job).without("-fembed-bitcode=", "-fthin-link-bitcode=").making(action, c.irPath())
 }
 
-// textJob returns the front end that writes text. Asking it for remarks that do not exist makes it keep
-// source locations in the IR, and changes nothing in the object.
+// textJob returns the front end that writes text. Asking it for remarks that do not exist makes it keep source
+// locations in the IR, and changes nothing in the code. Reports use the names of variables too. Those show in
+// assembly and IR, so they are always kept there: a report does not change the output.
 func (c *splitJob) textJob(located bool) Job {
-	if located && !c.hasLocations() {
-		return c.frontEnd(emitText).with("-Rpass=^$")
+	job := c.frontEnd(emitText)
+	if located || c.job.action() == emitAssembly || c.job.action() == emitText {
+		job = job.without("-discard-value-names")
 	}
-	return c.frontEnd(emitText)
+	if located && !c.hasLocations() {
+		job = job.with("-Rpass=^$")
+	}
+	return job
 }
 
 // hasLocations reports whether the job's IR has all the source locations that it can have.

@@ -25,12 +25,15 @@ func (w *wrapper) runJob(job toolchain.Job) error {
 	printer.results(compiled.Results)
 	if errors.Is(err, toolchain.ErrNoIR) {
 		w.inexact = true
+		w.noteFailure(job, w.runUnsplit(job))
 		return nil
 	}
-	if _, isTool := errors.AsType[*toolchain.ToolError](err); err != nil && !isTool {
-		if !compiled.HasTiles {
-			return err
-		}
+	_, isTool := errors.AsType[*toolchain.ToolError](err)
+	// Clang alone must not get a second try at a file that may have tiles.
+	if isTool && toolchain.IsChance(err) || !isTool && err != nil && !compiled.HasTiles {
+		return err
+	}
+	if err != nil && !isTool {
 		w.tileErr = errors.Join(w.tileErr, err)
 		printer.errors(err)
 	}

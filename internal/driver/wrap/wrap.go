@@ -98,6 +98,9 @@ func (w *wrapper) run() (int, error) {
 		w.session.Preload(w.path, 1)
 	}
 	plan, err := w.session.Plan(w.command[0], w.command[1:], term.IsTerminal(int(os.Stderr.Fd())))
+	if toolchain.IsChance(err) {
+		return 0, err
+	}
 	if err != nil || !slices.ContainsFunc(plan.Jobs, toolchain.Job.MayHaveTiles) {
 		return w.runPlain()
 	}
