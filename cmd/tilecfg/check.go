@@ -77,5 +77,5 @@ func checkFiles(before, after *input.File, options tilecfg.Options) error {
 	if err != nil {
 		return err
 	}
-	return tilecfg.Check(original, allocated, check.Options{AllowBadShapes: options.AllowBadShapes})
+	return tilecfg.Check(original, allocated, check.Options{AllowBadShapes: options.AllowBadShapes, TileFree: options.TileFree})
 }

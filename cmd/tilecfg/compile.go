@@ -121,25 +121,3 @@ func (c *compiler) toolOptions(targets ...output.Target) toolchain.Options {
 	}
 	return options
 }
-
-// analyse allocates any kind of input for its results alone, which go to some targets. LLVM IR is
-// taken as it is, unless a flag speaks of compiling it.
-func (c *compiler) analyse(path string, targets ...output.Target) error {
-	if err := c.prepare(path, targets...); err != nil {
-		return err
-	}
-	file, err := input.Read(path)
-	if err != nil {
-		return err
-	}
-	tools := c.toolOptions(targets...)
-	asksForClang := tools.Level != "" || tools.Clang != "" || len(tools.ClangFlags) > 0
-	if file.Kind != input.Source && (!asksForClang || file.Kind == input.MIR && len(tools.ClangFlags) == 0) {
-		return c.allocate(io.Discard, file)
-	}
-	tools.Format = toolchain.IR
-	compiled, err := toolchain.CompileFile(path, file, tools)
-	c.results = compiled.Results
-	settings.PrintWarnings(os.Stderr, c.results)
-	return err
-}

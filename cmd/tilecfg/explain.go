@@ -12,6 +12,7 @@ import (
 	"github.com/tilecfg/tilecfg/internal/driver/output"
 	"github.com/tilecfg/tilecfg/internal/driver/report"
 	"github.com/tilecfg/tilecfg/internal/driver/settings"
+	"github.com/tilecfg/tilecfg/internal/driver/toolchain"
 )
 
 func newExplainCommand() *cobra.Command {
@@ -52,3 +53,28 @@ compile, and so is IR if there is a level or a flag for clang.`,
 }
 
 func wantsColour() bool { return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" }
+
+// analyse allocates any kind of input for its results alone, which go to some targets. LLVM IR is
+// taken as it is, unless a flag speaks of compiling it.
+func (c *compiler) analyse(path string, targets ...output.Target) error {
+	if err := c.prepare(path, targets...); err != nil {
+		return err
+	}
+	file, err := input.Read(path)
+	if err != nil {
+		return err
+	}
+	tools := c.toolOptions(targets...)
+	asksForClang := tools.Level != "" || tools.Clang != "" || len(tools.ClangFlags) > 0
+	if file.Kind != input.Source && (!asksForClang || file.Kind == input.MIR && len(tools.ClangFlags) == 0) {
+		return c.allocate(io.Discard, file)
+	}
+	tools.Format = toolchain.IR
+	if file.Kind == input.Source {
+		tools.ClangFlags = append([]string{"-g"}, tools.ClangFlags...)
+	}
+	compiled, err := toolchain.CompileFile(path, file, tools)
+	c.results = compiled.Results
+	settings.PrintWarnings(os.Stderr, c.results)
+	return err
+}

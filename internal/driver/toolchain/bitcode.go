@@ -26,13 +26,13 @@ func TextOf(file *input.File) (*input.File, error) {
 }
 
 // BitcodeOf returns text as bitcode that the LLVM which wrote original can read.
-// A summary for LTO, which ends the text, describes the code as it was. It is made anew.
+// A summary for LTO describes the code as it was. It is made anew.
 func BitcodeOf(text string, original *input.File) (string, error) {
-	module, _, hasSummary := strings.Cut(text, "\n^0 = ")
-	switch {
-	case !hasSummary:
+	if !strings.Contains(text, "\n^0 = ") {
 		return convertWith("llvm-as", original, text)
-	case regexp.MustCompile(`!"ThinLTO", i32 0\}`).MatchString(module):
+	}
+	module := regexp.MustCompile(`\n\^\d+ = .*`).ReplaceAllString(text, "")
+	if strings.Contains(module, `!"ThinLTO", i32 0}`) {
 		return convertWith("opt", original, module, "-module-summary")
 	}
 	return convertWith("opt", original, module, "-module-summary", "-module-hash")
