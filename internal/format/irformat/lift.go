@@ -178,8 +178,8 @@ func (l *lifter) liftBlock(b tileir.BlockID) error {
 		exit.Effects, exit.Spares = l.effectsOf(end)
 	case word == "ret", word == "resume", word == "cleanupret" && len(ir.Graph.Succs(last.Block)) == 0:
 		exit.Op = tileir.Return
-	case word == "catchret":
-		exit.Effects = tileir.Call // the runtime ends the catch
+	case word == "catchret", word == "cleanupret":
+		exit.Effects = tileir.Call // these go through the runtime
 	case last.Op == llvmir.Invoke:
 		exit.Effects, exit.Spares = l.effectsOf(end)
 	case last.Op == llvmir.CatchSwitch:

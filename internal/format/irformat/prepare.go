@@ -105,7 +105,15 @@ func (w *Worker) read() (config string, err error) {
 }
 
 func (w *Worker) lower() error {
-	lowered, err := w.lowerer.Lower(&w.ir, lowering.Options{Volatile: w.module.options.Volatile, Calls: w.module.calls})
+	err := w.lowerWith(w.module.options.Volatile)
+	if err == nil && mergesAtCatchSwitch(&w.ir) {
+		return w.lowerWith(true)
+	}
+	return err
+}
+
+func (w *Worker) lowerWith(volatile bool) error {
+	lowered, err := w.lowerer.Lower(&w.ir, lowering.Options{Volatile: volatile, Calls: w.module.calls})
 	if err != nil {
 		return err
 	}
