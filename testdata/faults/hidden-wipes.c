@@ -56,9 +56,8 @@ void target(int n) { lowest(n); }
 void other_name(int) __attribute__((weak, alias("target")));
 KERNEL(through_alias, other_name(n))
 
-__attribute__((noinline)) float cbrtf(float x) { return opaque(), x; }
-float (*volatile keep_cbrtf)(float) = cbrtf;
-KERNEL(through_own_libm, out[i] = cbrtf(n + i))
+__attribute__((noinline)) float fmodf(float x, float y) { return opaque(), x + y; }
+KERNEL(through_own_libm, out[i] = fmodf(n + i, m))
 
 static void finish(int *n) { lowest(*n); }
 HELPER void scoped(char *out, int n) {
