@@ -192,7 +192,7 @@ func (a *Analysis) overlap(t, u *touch, shareObjects bool, when trips) bool {
 	case t.isErrno && u.area.AtLeast > errnoBytes, u.isErrno && t.area.AtLeast > errnoBytes:
 		return false
 	case t.root == u.root && t.root != none && (when == oneTrip || !a.repeats(t.root)):
-		return t.place.meets(u.place)
+		return t.meets(u.place)
 	}
 	return shareObjects || t.kinds.reach()&u.kinds != 0
 }

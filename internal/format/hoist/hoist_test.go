@@ -46,7 +46,7 @@ func TestLoadsThatRun(t *testing.T) {
 	require.NotEmpty(t, module.Kernels)
 	for _, kernel := range module.Kernels {
 		want := kernel.Symbol[strings.LastIndexByte(kernel.Symbol, '_')+1:]
-		assert.Equal(t, want, strconv.Itoa(int(kernel.Source.Loads)), kernel.Symbol)
+		assert.Equal(t, want, strconv.Itoa(kernel.Source.Loads), kernel.Symbol)
 	}
 }
 

@@ -63,6 +63,10 @@ func isWordByte(c rune) bool {
 	return 'a' <= c && c <= 'z' || '0' <= c && c <= '9' || c == '_' || c == '.'
 }
 
+func isWord(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(c rune) bool { return !isWordByte(c) })
+}
+
 func wordsOf(text string) []string {
 	return strings.FieldsFunc(text, func(c rune) bool { return !isWordByte(c) })
 }
@@ -107,8 +111,9 @@ func leavesSight(word string) bool {
 func cutLabels(statement string, labels map[string]bool) string {
 	statement = strings.ReplaceAll(statement, "${:uid}", "0")
 	for {
-		label, rest, found := strings.Cut(strings.TrimSpace(statement), ":")
-		if !found || strings.ContainsFunc(label, func(c rune) bool { return !isWordByte(c) }) {
+		label, rest, found := strings.Cut(statement, ":")
+		label = strings.TrimSpace(label)
+		if !found || !isWord(label) {
 			return statement
 		}
 		labels[label], statement = true, rest
@@ -129,8 +134,8 @@ func isSpelledOut(word string) bool {
 	if word[0] == '.' {
 		return word == ".intel_syntax" || word == ".att_syntax" || word == ".p2align" || word == ".align" || word == ".balign"
 	}
-	word, _, _ = strings.Cut(word, "$(") // a suffix for one syntax only, as in add{l}
-	return word != "" && !strings.ContainsFunc(word, func(c rune) bool { return !isWordByte(c) })
+	word, suffix, _ := strings.Cut(word, "$(") // a size for one syntax only, as in add{l}
+	return isWord(word) && slices.Contains([]string{"", "b", "w", "l", "q"}, strings.TrimRight(suffix, "$|)"))
 }
 
 // isLocal reports whether a jump stays in the assembly, or goes to a label of its asm goto.
