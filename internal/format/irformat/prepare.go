@@ -44,7 +44,7 @@ func (w *Worker) Prepare(m *Module, unit *Unit) (*Function, error) {
 	if config == "" && !ir.HasTiles() {
 		return nil, w.passThrough()
 	}
-	for _, pass := range [...]func(*llvmir.Function) (llvmir.Edits, error){emptyUnreachable, factorGotos, openGotoEdges} {
+	for _, pass := range [...]func(*llvmir.Function) (llvmir.Edits, error){emptyUnreachable, factorGotos, openGotoEdges, pinStackRestores} {
 		edits, err := pass(ir)
 		if err == nil {
 			err = ir.Apply(append(edits, ir.Implicit...))
