@@ -1,12 +1,12 @@
 package tiletest
 
 import (
-	"slices"
+	"fmt"
+	"strings"
 
+	"github.com/tilecfg/tilecfg"
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
-	"github.com/tilecfg/tilecfg/internal/analysis/opaque"
-	"github.com/tilecfg/tilecfg/internal/format/machine"
-	"github.com/tilecfg/tilecfg/mir"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // The kinds of instruction that are counted.
@@ -31,70 +31,115 @@ func (t *tally) add(other tally) {
 // census is what a function holds, by the parts that a Want names.
 type census struct {
 	total, inLoops, unguardedInLoops tally
-	blocks                           map[int]*tally
+	blocks                           map[string]*tally // by name
+	numberPrefix                     string            // makes a name of a block's number
 }
 
-// count reads the output itself, so that a test does not rest on what the allocator says of its own work.
-func count(before, after *mir.Function) (*census, error) {
-	input, output := opaque.Get[machine.Function](before), opaque.Get[machine.Function](after)
-	c := &census{blocks: map[int]*tally{}}
-	for b := range input.Blocks {
-		c.blocks[int(input.Blocks[b].Number)] = &tally{}
+// count reads the edits that the checker has proved, so that a test does not rest on what the allocator says of its own work.
+func (c Case) count(result *tilecfg.Result) (*census, error) {
+	found := &census{blocks: map[string]*tally{}, numberPrefix: "bb."}
+	f := result.Model
+	if f == nil {
+		return found, nil // there is no tile to allocate
 	}
-	if len(output.Blocks) == 0 {
-		return c, nil
+	name := f.BlockName
+	switch _, isModel := c.Func.(*tileir.Func); {
+	case isModel:
+		found.numberPrefix = "block "
+		name = func(b tileir.BlockID) string { return fmt.Sprint(found.numberPrefix, b) }
+	case c.isIR():
+		found.numberPrefix = "%"
+		name = func(b tileir.BlockID) string { return "%" + strings.TrimPrefix(f.BlockName(b), "%") }
 	}
-	flow := output.Graph()
+	return found, found.add(f, result.Allocation, name)
+}
+
+func (c *census) add(f *tileir.Func, allocation *tileir.Allocation, name func(tileir.BlockID) string) error {
+	outermost, err := outermostLoops(f)
+	if err != nil {
+		return err
+	}
+	for b := range tileir.BlockID(len(f.Blocks)) {
+		block := &tally{}
+		c.blocks[name(b)] = block
+		note := func(found tally, to tileir.BlockID, guarded bool) {
+			block.add(found)
+			c.total.add(found)
+			if outermost[b] == graph.None || outermost[b] != outermost[to] {
+				return
+			}
+			c.inLoops.add(found)
+			if !guarded {
+				c.unguardedInLoops.add(found)
+			}
+		}
+		for index, edit := range allocation.Code(f, b) {
+			own := &f.Blocks[b].Instrs[index]
+			if edit == nil || edit.Kind == tileir.Run {
+				note(countOwn(own), b, false)
+			} else {
+				note(countEdit(edit), b, edit.Cold)
+			}
+		}
+		for i, edge := range allocation.Blocks[b].Succs {
+			for _, edit := range edge.Edits {
+				note(countEdit(&edit), f.Blocks[b].Succs[i].To, edit.Cold)
+			}
+		}
+	}
+	return nil
+}
+
+// outermostLoops returns, by block, the loop that holds it and is in no other, or graph.None.
+func outermostLoops(f *tileir.Func) ([]int32, error) {
+	var edges []graph.Edge
+	for b := range f.Blocks {
+		for _, edge := range f.Blocks[b].Succs {
+			edges = append(edges, graph.Edge{From: graph.Node(b), To: graph.Node(edge.To)})
+		}
+	}
+	flow := graph.New(len(f.Blocks), edges)
 	nest, err := flow.Nest()
 	if err != nil {
 		return nil, err
 	}
-	ownSlots := map[int32]bool{}
-	for _, object := range input.StackObjects() {
-		ownSlots[object.ID] = true
-	}
-	isAdded := func(b machine.BlockID) bool { return c.blocks[int(output.Blocks[b].Number)] == nil }
-	owners := make([]*tally, len(output.Blocks))
-	for _, b := range slices.Backward(flow.Postorder()) {
-		block := &output.Blocks[b]
-		if owners[b] = c.blocks[int(block.Number)]; isAdded(b) {
-			owners[b] = owners[flow.Idom(b)]
-		}
-		found := countBlock(output, block, ownSlots)
-		// Of the added blocks, only what a guard skips leads to nothing but another one.
-		guarded := isAdded(b) && len(block.Succs) == 1 && isAdded(block.Succs[0].Block)
-		if guarded {
-			found[guard] = found[config]
-		}
-		owners[b].add(found)
-		c.total.add(found)
-		if nest.LoopOf[b] != graph.None {
-			if c.inLoops.add(found); !guarded {
-				c.unguardedInLoops.add(found)
-			}
+	outermost := make([]int32, len(f.Blocks))
+	for b := range outermost {
+		outermost[b] = graph.None
+		for loop := nest.LoopOf[b]; loop != graph.None; loop = nest.Loops[loop].Parent {
+			outermost[b] = loop
 		}
 	}
-	return c, nil
+	return outermost, nil
 }
 
-func countBlock(f *machine.Function, block *machine.Block, ownSlots map[int32]bool) (found tally) {
-	usesNewSlot := func(in *machine.Instr) bool {
-		base := f.Operands(in)[0]
-		return base.Kind == machine.StackRef && !ownSlots[base.Value]
+func countOwn(in *tileir.Instr) (found tally) {
+	switch {
+	case in.Op == tileir.Load || in.Mnemonic.Op() == tileir.Load:
+		found[load]++
+	case in.Mnemonic == tileir.LDTILECFG:
+		found[config]++
+	case in.Mnemonic == tileir.TILERELEASE:
+		found[release]++
 	}
-	for i := range block.Instrs {
-		switch in := &block.Instrs[i]; {
-		case in.Kind == machine.LoadConfig:
-			found[config]++
-		case in.Kind == machine.Release:
-			found[release]++
-		case in.Kind == machine.TileStore && usesNewSlot(in):
-			found[spill]++
-		case in.Kind == machine.TileLoad && usesNewSlot(in):
-			found[reload]++
-		case in.Kind == machine.TileLoad:
-			found[load]++
+	return found
+}
+
+func countEdit(edit *tileir.Edit) (found tally) {
+	switch edit.Kind {
+	case tileir.LoadConfig, tileir.LoadConstantConfig:
+		found[config]++
+		if edit.Cold {
+			found[guard]++
 		}
+	case tileir.Spill:
+		found[spill]++
+	case tileir.Reload:
+		found[reload]++
+	case tileir.Repeat:
+		found[load]++
+	case tileir.Release:
+		found[release]++
 	}
 	return found
 }

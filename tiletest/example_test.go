@@ -2,6 +2,7 @@ package tiletest_test
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/tilecfg/tilecfg"
 	"github.com/tilecfg/tilecfg/tiletest"
@@ -15,7 +16,8 @@ func ExampleCase_Check() {
 	}
 	for _, strategy := range []tilecfg.Strategy{tilecfg.Global, tilecfg.Fast} {
 		_, err := c.Check(strategy)
-		fmt.Println(strategy, err)
+		miss, _, _ := strings.Cut(fmt.Sprint(err), "\n") // the reasons follow
+		fmt.Println(strategy, miss)
 	}
 	// Output:
 	// global <nil>

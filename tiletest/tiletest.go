@@ -2,32 +2,30 @@
 //
 // A [Case] gives a function and says what its allocation may cost, such as "one
 // config, and no spill in a loop". Bounds state intent, so a better allocation
-// still passes. Every result is also printed, read back and proved by package check.
+// still passes. Every result is proved by package check, and a failure gives the reasons for the overhead.
 package tiletest
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tilecfg/tilecfg"
-	"github.com/tilecfg/tilecfg/check"
-	"github.com/tilecfg/tilecfg/mir"
 )
 
-// Case is one row of a table. Exactly one of MIR, File and Func gives its input.
+// Case is one row of a table. Exactly one of MIR, IR, File and Func gives its input.
 type Case struct {
 	// Name names the subtest. The default is File.
 	Name string
 
-	MIR  string        // the text of a MIR file
-	File string        // the path of one
-	Func *mir.Function // a function that was read or built
-	// Function picks a function by name, if MIR or File has several.
+	MIR  string // the text of a MIR file
+	IR   string // the text of a module of LLVM IR
+	File string // the path of either; that of LLVM IR ends in .ll
+	Func Func
+	// Function picks a function by name, if the text has several. Of LLVM IR, only those with tiles count.
 	Function string
 
 	// Strategies lists those to try. The default is all.
@@ -42,6 +40,12 @@ type Case struct {
 	Error string
 }
 
+// Func is a *tileir.Func, such as a builder's Finish returns, or a *mir.Function.
+type Func interface {
+	Verify() error
+	String() string
+}
+
 // Run runs each case under each of its strategies, as subtests named CASE/STRATEGY.
 func Run(t *testing.T, cases []Case) {
 	t.Helper()
@@ -51,9 +55,7 @@ func Run(t *testing.T, cases []Case) {
 			for _, strategy := range c.strategies() {
 				t.Run(strategy.String(), func(t *testing.T) {
 					t.Helper()
-					if output, err := c.Check(strategy); err != nil && output != nil {
-						t.Errorf("%v\nin this allocation:\n%s", err, output)
-					} else if err != nil {
+					if _, err := c.Check(strategy); err != nil {
 						t.Error(err)
 					}
 				})
@@ -69,22 +71,26 @@ func (c Case) strategies() []tilecfg.Strategy {
 	return []tilecfg.Strategy{tilecfg.Global, tilecfg.Fast, tilecfg.Area}
 }
 
-// Check tries the case under one strategy. It returns the allocated function,
-// if there is one, and an error with a line for each expectation that is not met.
-func (c Case) Check(strategy tilecfg.Strategy) (*mir.Function, error) {
-	input, output, err := c.allocate(strategy)
+// Check tries the case under one strategy. It returns the result with its report, if there is one,
+// and an error with a line for each expectation that is not met, followed by the reasons for the overhead.
+func (c Case) Check(strategy tilecfg.Strategy) (*tilecfg.Result, error) {
+	result, err := c.allocate(tilecfg.Options{Strategy: strategy, Costs: c.Costs, AllowBadShapes: c.AllowBadShapes, Explain: true})
 	if c.Error != "" {
-		return output, c.checkRefusal(err)
+		return result, c.checkRefusal(err)
 	}
 	if err != nil {
-		return output, err
+		return nil, err
 	}
-	found, err := count(input, output)
+	found, err := c.count(result)
 	if err != nil {
-		return output, err
+		return result, err
 	}
 	own := map[tilecfg.Strategy]Want{tilecfg.Global: c.Global, tilecfg.Fast: c.Fast, tilecfg.Area: c.Area}[strategy]
-	return output, errors.Join(slices.Concat(c.Want.misses(found), own.misses(found))...)
+	misses := slices.Concat(c.Want.misses(found), own.misses(found))
+	if len(misses) == 0 {
+		return result, nil
+	}
+	return result, errors.Join(append(misses, reasons(result))...)
 }
 
 func (c Case) checkRefusal(err error) error {
@@ -99,52 +105,4 @@ func (c Case) checkRefusal(err error) error {
 		return fmt.Errorf("the error lacks %q: %w", c.Error, err)
 	}
 	return nil
-}
-
-func (c Case) allocate(strategy tilecfg.Strategy) (input, output *mir.Function, err error) {
-	if input, err = c.input(); err != nil {
-		return nil, nil, err
-	}
-	result, err := tilecfg.Allocate(input, tilecfg.Options{Strategy: strategy, Costs: c.Costs, AllowBadShapes: c.AllowBadShapes})
-	if err != nil {
-		return nil, nil, err
-	}
-	if result.Func == input {
-		return input, input, nil
-	}
-	printed, err := mir.Parse("<output>", result.Func.String())
-	if err == nil {
-		err = check.Files([]*mir.Function{input}, printed, check.Options{AllowBadShapes: c.AllowBadShapes})
-	}
-	if err != nil {
-		return input, result.Func, &tilecfg.BugError{Function: input.Name, Err: err}
-	}
-	return input, result.Func, nil
-}
-
-func (c Case) input() (*mir.Function, error) {
-	text := c.MIR
-	switch hasText, hasFile, hasFunc := c.MIR != "", c.File != "", c.Func != nil; {
-	case hasFunc && !hasText && !hasFile:
-		return c.Func, nil
-	case hasFunc || hasText == hasFile:
-		return nil, errors.New("tiletest: the case needs one input; set exactly one of MIR, File and Func")
-	case hasFile:
-		content, err := os.ReadFile(c.File)
-		if err != nil {
-			return nil, err
-		}
-		text = string(content)
-	}
-	functions, err := mir.Parse(cmp.Or(c.File, "<input>"), text)
-	if err != nil {
-		return nil, err
-	}
-	if c.Function != "" {
-		functions = slices.DeleteFunc(functions, func(f *mir.Function) bool { return f.Name != c.Function })
-	}
-	if len(functions) != 1 {
-		return nil, fmt.Errorf("tiletest: %d functions fit the case; set Function to the name of one", len(functions))
-	}
-	return functions[0], nil
 }

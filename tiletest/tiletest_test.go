@@ -3,16 +3,60 @@ package tiletest
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/tilecfg/tilecfg"
+	"github.com/tilecfg/tilecfg/builder"
 	"github.com/tilecfg/tilecfg/mir"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 const samples = "../testdata/mir/"
+
+const loopIR = `define void @f(ptr %p) {
+  br label %loop
+loop:
+  %tile = call x86_amx @llvm.x86.tileloadd64.internal(i16 16, i16 64, ptr %p, i64 64)
+  %more = call i1 @g()
+  call void @llvm.x86.tilestored64.internal(i16 16, i16 64, ptr %p, i64 64, x86_amx %tile)
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+declare i1 @g()
+declare x86_amx @llvm.x86.tileloadd64.internal(i16, i16, ptr, i64)
+declare void @llvm.x86.tilestored64.internal(i16, i16, ptr, i64, x86_amx)
+`
+
+func built(t *testing.T) *tileir.Func {
+	b := builder.New[string]("f")
+	p := b.Param()
+	b.For(b.Const(0), p, 1, func(builder.Int) { b.Store(b.Call("g"), p, b.Zero(b.Shape(16, 64))) })
+	b.Return()
+	f, err := b.Finish()
+	require.NoError(t, err)
+	return f
+}
+
+func TestFailureGivesReasonsAndNoCode(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "loop.ll")
+	require.NoError(t, os.WriteFile(path, []byte(loopIR), 0o600))
+	for reason, c := range map[string]Case{
+		`loop\.ll:\d+: .*in a loop: spill of %tile: call to @?g`:    {File: path},
+		`cold-call\.mir:\d+: bb\.2, in a loop: spill of %acc`:       {File: samples + "cold-call.mir"},
+		`tiletest_test\.go:\d+: .*in a loop: .*config: .*call to g`: {Func: built(t)},
+	} {
+		c.Want.InLoops = NoOverhead()
+		_, err := c.Check(tilecfg.Global)
+		require.ErrorContains(t, err, "configs in loops")
+		assert.Regexp(t, reason, err.Error())
+		assert.Less(t, strings.Count(err.Error(), "\n"), 10)
+	}
+}
 
 func TestRun(t *testing.T) {
 	Run(t, []Case{
@@ -33,6 +77,13 @@ func TestRun(t *testing.T) {
 				Blocks: map[int]Counts{1: {Guards: Exactly(1)}},
 			},
 		},
+		{
+			Name: "LLVM IR", IR: loopIR,
+			Want:   Want{Labels: map[string]Counts{"exit": {Releases: Exactly(1)}}},
+			Global: Want{Labels: map[string]Counts{"loop": {Spills: Exactly(1), Reloads: Exactly(1)}}, Blocks: map[int]Counts{0: {Reloads: Exactly(0)}}},
+		},
+		{Name: "a refusal of LLVM IR", IR: strings.ReplaceAll(loopIR, "i16 16", "i16 17"), Error: "17 rows"},
+		{Name: "built", Func: built(t), Want: Want{Blocks: map[int]Counts{3: {Releases: Exactly(1)}}}, Global: Want{InLoops: Counts{Configs: Exactly(1)}}},
 		{Name: "refusal", MIR: "name: f\nbody: |\n  bb.0:\n    JMP_1 %bb.7\n", Error: "<input>:4:5: in f: there is no block bb.7"},
 	})
 }
@@ -48,6 +99,8 @@ func TestUnmetExpectationsFail(t *testing.T) {
 		`the error lacks "shape"`:                    {MIR: "?", Error: "shape"},
 		"set exactly one of":                         {Error: "input"},
 		"0 functions fit":                            {File: loop, Function: "other"},
+		"the input has no %other":                    {IR: loopIR, Want: Want{Labels: map[string]Counts{"other": {}}}},
+		"pass a *tileir.Func":                        {Func: &tilecfg.Plan{}},
 		"absent.mir":                                 {File: "absent.mir", Error: "absent"},
 	} {
 		_, err := c.Check(tilecfg.Global)

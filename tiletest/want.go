@@ -14,8 +14,11 @@ type Want struct {
 	InLoops Counts
 	// UnguardedInLoops is InLoops without the code that a guard skips when its config is loaded already.
 	UnguardedInLoops Counts
-	// Blocks is by N in the input's bb.N. A block includes its guards and the code on the edges that leave it.
+	// Blocks is by N in MIR's bb.N or in LLVM IR's %N, by tileir.BlockID, or by the Number of a built block.
+	// A block includes its guards and the code on the edges that leave it.
 	Blocks map[int]Counts
+	// Labels is Blocks for the labels of LLVM IR, without their %.
+	Labels map[string]Counts
 }
 
 // Counts bounds how often each kind of instruction stands in the code, however often it runs.
@@ -60,13 +63,20 @@ func (w Want) misses(found *census) []error {
 		w.InLoops.misses("loops", found.inLoops),
 		w.UnguardedInLoops.misses("the unguarded code of loops", found.unguardedInLoops))
 	for _, number := range slices.Sorted(maps.Keys(w.Blocks)) {
-		if block, ok := found.blocks[number]; ok {
-			errs = append(errs, w.Blocks[number].misses(fmt.Sprint("bb.", number), *block)...)
-		} else {
-			errs = append(errs, fmt.Errorf("the input has no bb.%d", number))
-		}
+		errs = append(errs, w.Blocks[number].missesInBlock(fmt.Sprint(found.numberPrefix, number), found)...)
+	}
+	for _, label := range slices.Sorted(maps.Keys(w.Labels)) {
+		errs = append(errs, w.Labels[label].missesInBlock("%"+label, found)...)
 	}
 	return errs
+}
+
+func (c Counts) missesInBlock(name string, found *census) []error {
+	block, exists := found.blocks[name]
+	if !exists {
+		return []error{fmt.Errorf("the input has no %s", name)}
+	}
+	return c.misses(name, *block)
 }
 
 func (c Counts) misses(where string, found tally) (errs []error) {
