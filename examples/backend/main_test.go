@@ -1,0 +1,6 @@
+package main
+
+func Example() {
+	main()
+	// Output: the last element of the product is 176400
+}
