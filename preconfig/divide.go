@@ -80,6 +80,9 @@ func (d *divider) visit(b int32) {
 	}
 	if d.IsHeader(b) {
 		d.scopes = append(d.scopes, scope{firstRegion: len(d.Regions), entry: at, entryFreq: freq, entryLive: d.pressure.total})
+		// Every trip but the first starts with the config of the last one. Nor does a loop gain from a path that
+		// skips some of its work: whether it is skipped depends on the problem, and some problems run it all on every trip.
+		at.warm = 1
 	} else if d.mergesShapes(block) {
 		// In a region of its own, the merged shape can have the very registers in which its inputs arrive.
 		at.warm = 0

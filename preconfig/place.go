@@ -27,6 +27,7 @@ func Place(handle *plan.Plan) error {
 	pl.firstPoint[len(p.Code)] = int32(len(pl.points))
 	pl.foresee()
 	pl.decide()
+	pl.estimateMisses()
 	for n := range decision.Node(len(p.Code)) {
 		pl.insert(n)
 	}
@@ -107,7 +108,7 @@ func (p *placer) configure(result []decision.Step, n decision.Node, at *point, h
 	}
 	p.Configs = append(p.Configs, at.config)
 	add := func(step decision.Step) {
-		step.At, step.Cold = index, guarded
+		step.At, step.Cold, step.Config = index, guarded, config
 		result = append(result, step)
 	}
 	if guarded {
@@ -132,7 +133,7 @@ func (p *placer) configure(result []decision.Step, n decision.Node, at *point, h
 		}
 		restores[r], p.carries = restore, true
 	}
-	add(decision.Step{Kind: decision.Configure, Op: none, Config: config})
+	add(decision.Step{Kind: decision.Configure, Op: none})
 	for r := range at.live.All() {
 		add(restores[r])
 	}

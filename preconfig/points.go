@@ -144,7 +144,7 @@ func (p *placer) prepareLoops() {
 		if len(steps) == 0 || p.LoopOf(decision.Node(n)) == none {
 			continue
 		}
-		use, freq := &uses[p.LoopOf(decision.Node(n))], p.Freq(decision.Node(n), &steps[0])
+		use, freq := &uses[p.LoopOf(decision.Node(n))], p.NodeFreq(decision.Node(n))
 		for i := range steps {
 			if shape, ok := p.demands(&steps[i]); ok {
 				use.write(steps[i].Reg, shape)

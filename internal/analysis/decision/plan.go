@@ -112,19 +112,23 @@ func (p *Plan) LoopOf(n Node) int32 {
 	return p.Blocks[n].Loop
 }
 
-// MissRate is the assumed share of guards that find another config loaded.
+// MissRate is the usual Config.MissRate.
 const MissRate = 1.0 / 16
+
+// NodeFreq estimates how often a node runs per call.
+func (p *Plan) NodeFreq(n Node) float64 {
+	if edge := p.EdgeOf(n); edge != nil {
+		return edge.Freq
+	}
+	return p.Blocks[n].Freq
+}
 
 // Freq estimates how often a step of a node runs per call.
 func (p *Plan) Freq(n Node, step *Step) float64 {
-	freq := p.Blocks[p.BlockOf(n)].Freq
-	if edge := p.EdgeOf(n); edge != nil {
-		freq = edge.Freq
-	}
 	if step.Cold {
-		return freq * MissRate
+		return p.NodeFreq(n) * p.Configs[step.Config].MissRate
 	}
-	return freq
+	return p.NodeFreq(n)
 }
 
 // Reg is N in tmmN.

@@ -82,7 +82,7 @@ type Step struct {
 
 	At     int32 // the index of the instruction that the step replaces or precedes
 	Op     int32 // the op that it serves, or None
-	Config int32 // of a Guard or Configure: an index into Configs
+	Config int32 // of a Guard, a Configure or a Cold step: an index into Configs
 	Value  program.Value
 	Shape  program.ShapeID
 	Slot   Slot // that a Reload reads, or that another step writes
@@ -200,6 +200,8 @@ type Config struct {
 	// A Guard compares the rows and the colsb of these entries, and looks whether the config is loaded at all if MayBeUnloaded.
 	Compared      [2]RegSet
 	MayBeUnloaded bool
+	// MissRate is the estimated share of a Guard's runs that load the config.
+	MissRate float64
 
 	Why Cause
 	Dim program.Dim // for NewShape
