@@ -43,12 +43,11 @@ type risks uint8
 
 const (
 	unknownCode risks = 1 << iota
-	virtualTiles
-	fixedTiles
-	stopping // it may not return
-	syncing  // it may synchronize with another thread, or free memory
+	tileCode          // in a callee, or on fixed registers; no promise denies it
+	stopping          // it may not return
+	syncing           // it may synchronize with another thread, or free memory
 
-	wiping  = unknownCode | virtualTiles | fixedTiles
+	wiping  = unknownCode | tileCode
 	unknown = unknownCode | stopping | syncing
 )
 
@@ -73,9 +72,6 @@ type Function struct {
 
 // In returns the view of a function of the module. The function may have been edited.
 func (s *Summaries) In(f *llvmir.Function) *Function { return &Function{IR: f, summaries: s} }
-
-// Summaries returns those of the function's module.
-func (f *Function) Summaries() *Summaries { return f.summaries }
 
 // Effects returns what an instruction does besides computing its result.
 func (f *Function) Effects(instr int32) tileir.Effects {

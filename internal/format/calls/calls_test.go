@@ -20,6 +20,11 @@ func summarize(t testing.TB, text string, tileFree ...string) *Summaries {
 	return New(m, tileFree)
 }
 
+func (s *Summaries) isTileFree(name string) bool {
+	index, _ := s.module.FindFunction(name)
+	return s.risksOf(int32(index))&wiping == 0
+}
+
 func TestEffects(t *testing.T) {
 	text, err := os.ReadFile("testdata/effects.ll")
 	require.NoError(t, err)
@@ -58,8 +63,8 @@ define linkonce_odr void @inline() { ret void }
 `
 	for flags, want := range map[string]bool{"": true, "!0": false, "!0, !1": true, "!2": false} {
 		s := summarize(t, functions+"!llvm.module.flags = !{"+flags+"}")
-		assert.Equal(t, want, s.TileFree("exported"), flags)
-		assert.True(t, s.TileFree("hidden") && s.TileFree("bound") && s.TileFree("inline"), flags)
+		assert.Equal(t, want, s.isTileFree("exported"), flags)
+		assert.True(t, s.isTileFree("hidden") && s.isTileFree("bound") && s.isTileFree("inline"), flags)
 	}
 }
 
@@ -86,7 +91,7 @@ define void @f() { call void asm sideeffect "done", ""()  ret void }`)
 	assert.Equal(t, tileir.Call, s.In(&f).Effects(0))
 }
 
-func TestMicrokernelFacts(t *testing.T) {
+func TestCallers(t *testing.T) {
 	s := summarize(t, `
 @table = global ptr @listed
 declare void @opaque()
@@ -99,9 +104,6 @@ define void @driver() { call void @layer()  call void @opaque(ptr @passed)  ret 
 		"micro": "[listed layer] true", "layer": "[driver] true", "listed": "[] false", "passed": "[layer] false", "driver": "[] false",
 	} {
 		assert.Equal(t, want, fmt.Sprint(s.Callers(name)), name)
-	}
-	for name, want := range map[string]string{"driver": "[layer] false", "layer": "[micro] true", "micro": "[] true"} {
-		assert.Equal(t, want, fmt.Sprint(s.Below(name)), name)
 	}
 }
 
@@ -127,10 +129,10 @@ func chain(n int, last string) string {
 
 func TestLongChain(t *testing.T) {
 	const n = 100_000
-	assert.True(t, summarize(t, chain(n, "internal")).TileFree("f0"))
+	assert.True(t, summarize(t, chain(n, "internal")).isTileFree("f0"))
 	s := summarize(t, chain(n, "weak"))
 	for i := n; i >= 0; i-- {
-		require.False(t, s.TileFree(fmt.Sprint("f", i)))
+		require.False(t, s.isTileFree(fmt.Sprint("f", i)))
 	}
 }
 
@@ -139,7 +141,7 @@ func BenchmarkChain(b *testing.B) {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			module := summarize(b, chain(n, "weak")).module
 			for b.Loop() {
-				New(module, nil).TileFree("f0")
+				New(module, nil).isTileFree("f0")
 			}
 		})
 	}

@@ -12,33 +12,32 @@ import (
 
 // node is a function in the call graph.
 type node struct {
-	read       bool
-	own, total risks
-	denied     risks
-	callees    []int32
-	callers    []int32 // only while its risks are being found
+	read          bool
+	risks, denied risks
+	callees       []int32
+	callers       []int32 // only while its risks are being found
 }
 
 func (s *Summaries) risksOf(index int32) risks {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	return s.solve(index).total
-}
-
-// solve returns a node with its final risks. The mutex must be held.
-func (s *Summaries) solve(root int32) *node {
 	if s.nodes == nil {
 		s.nodes = make([]node, len(s.module.Functions))
 	}
-	if s.nodes[root].read {
-		return &s.nodes[root]
+	if !s.nodes[index].read {
+		s.solve(index)
 	}
+	return s.nodes[index].risks
+}
+
+// solve finds the final risks of a function, and of all that it reads on the way.
+func (s *Summaries) solve(root int32) {
 	s.nodes[root].read = true
 	reached, work := []int32{root}, []int32(nil)
 	for i := 0; i < len(reached); i++ {
 		n := &s.nodes[reached[i]]
 		s.readNode(reached[i], n)
-		if work = append(work, reached[i]); n.total&unknownCode != 0 {
+		if work = append(work, reached[i]); n.risks&unknownCode != 0 {
 			continue
 		}
 		for _, index := range n.callees {
@@ -56,15 +55,14 @@ func (s *Summaries) solve(root int32) *node {
 		work = work[:len(work)-1]
 		for _, index := range n.callers {
 			caller := &s.nodes[index]
-			if gained := n.total &^ caller.denied &^ caller.total; gained != 0 {
-				caller.total, work = caller.total|gained, append(work, index)
+			if gained := n.risks &^ caller.denied &^ caller.risks; gained != 0 {
+				caller.risks, work = caller.risks|gained, append(work, index)
 			}
 		}
 	}
 	for _, index := range touched {
 		s.nodes[index].callers = nil
 	}
-	return &s.nodes[root]
 }
 
 func (s *Summaries) readNode(index int32, n *node) {
@@ -73,17 +71,17 @@ func (s *Summaries) readNode(index int32, n *node) {
 		n.denied |= unknownCode
 	}
 	if h.replaceable || h.hooked {
-		n.own = unknown
+		n.risks = unknown
 	}
 	if !h.defined || s.module.Read(symbol, &s.reader) != nil {
-		n.own = unknown
+		n.risks = unknown
 	} else {
 		s.In(&s.reader).addBody(n)
 	}
-	if n.own&unknownCode != 0 {
-		n.own |= unknown
+	if n.risks&unknownCode != 0 {
+		n.risks |= unknown
 	}
-	n.total = n.own &^ n.denied
+	n.risks &^= n.denied
 }
 
 // addBody notes the risks and the callees of the function's own instructions.
@@ -92,24 +90,24 @@ func (f *Function) addBody(n *node) {
 	for i := range ir.Instrs {
 		in := &ir.Instrs[i]
 		b := f.describe(int32(i))
-		n.own, n.callees = n.own|b.risks, append(n.callees, b.runs...)
+		n.risks, n.callees = n.risks|b.risks, append(n.callees, b.runs...)
 		if in.Op == llvmir.Pad { // the unwinder has run
-			n.own |= unknown
+			n.risks |= unknown
 		}
 		if in.Op == llvmir.Call || in.Op == llvmir.Invoke {
 			// Assembly in a callee may switch stacks or rely on a frame, in ways that its words do not show.
 			if site, _ := ir.CallSite(in); site.Asm {
-				n.own |= unknown
+				n.risks |= unknown
 			}
 		}
 	}
 	slices.Sort(n.callees)
 	n.callees = slices.Compact(n.callees)
 	if ir.HasTiles() {
-		n.own |= virtualTiles
+		n.risks |= tileCode
 	}
-	if mayLoopForever(ir, n.own&syncing != 0 || len(n.callees) > 0 && f.callsWaiter()) {
-		n.own |= stopping
+	if mayLoopForever(ir, n.risks&syncing != 0 || len(n.callees) > 0 && f.callsWaiter()) {
+		n.risks |= stopping
 	}
 }
 
@@ -148,36 +146,8 @@ func mayLoopForever(f *llvmir.Function, waits bool) bool {
 	return err != nil || len(nest.Loops) > 0
 }
 
-// TileFree reports whether a call to a function that the module defines keeps the tiles and the config.
-func (s *Summaries) TileFree(name string) bool {
-	index, ok := s.module.FindFunction(name)
-	return ok && s.risksOf(int32(index))&wiping == 0
-}
-
 // Replaceable reports whether a call by this name may run other source than a definition in the module.
 func (s *Summaries) Replaceable(name string) bool {
 	index, ok := s.module.FindFunction(name)
 	return !ok || s.header(index).replaceable
-}
-
-// Below returns the definitions that a function calls directly and that have virtual tiles, or reach some through
-// functions that run no unknown code. It reports whether calls to those are all that wipes in the function.
-func (s *Summaries) Below(name string) (tileFunctions []string, ok bool) {
-	index, ok := s.module.FindFunction(name)
-	if !ok {
-		return nil, false
-	}
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	n := s.solve(int32(index))
-	ok = n.own&(unknownCode|fixedTiles) == 0
-	for _, callee := range n.callees {
-		switch total := s.solve(callee).total; {
-		case total&virtualTiles != 0:
-			tileFunctions = append(tileFunctions, s.module.Functions[callee].Name)
-		case total&wiping != 0:
-			ok = false
-		}
-	}
-	return tileFunctions, ok
 }

@@ -61,7 +61,7 @@ var (
 	pureAssembly  = &behavior{}
 	emptyAssembly = &behavior{risks: syncing, access: anything.access}
 	plainAssembly = &behavior{risks: syncing | stopping, access: anything.access}
-	tileAssembly  = &behavior{risks: unknown | fixedTiles, access: anything.access}
+	tileAssembly  = &behavior{risks: unknown | tileCode, access: anything.access}
 )
 
 func (f *Function) describeAssembly(site llvmir.CallSite) *behavior {

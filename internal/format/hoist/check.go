@@ -12,12 +12,6 @@ import (
 	"github.com/tilecfg/tilecfg/tileir"
 )
 
-// Check proves that after is before with some tile loads moved up, and that each new load reads what the old ones
-// would, and runs only where one of those would.
-func Check(before *calls.Function, after *llvmir.Function) error {
-	return check(before, alias.New(before), after)
-}
-
 type checker struct {
 	calls         *calls.Function
 	aliases       *alias.Analysis
@@ -29,6 +23,8 @@ type checker struct {
 	renamed map[int32]int32   // the inverse
 }
 
+// check proves that after is before with some tile loads moved up, and that each new load reads what the old ones
+// would, and runs only where one of those would.
 func check(before *calls.Function, aliases *alias.Analysis, after *llvmir.Function) error {
 	c := checker{calls: before, aliases: aliases, before: before.IR, after: after, old: map[int32][]int32{}, renamed: map[int32]int32{}}
 	if err := c.match(); err != nil {

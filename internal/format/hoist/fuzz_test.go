@@ -32,7 +32,6 @@ func FuzzAnalyses(f *testing.F) {
 		summaries.HasFixedTiles()
 		for _, symbol := range m.Functions {
 			summaries.Callers(symbol.Name)
-			summaries.TileFree(symbol.Name)
 			var ir llvmir.Function
 			if !symbol.IsDefinition() || m.Read(symbol, &ir) != nil {
 				continue
@@ -40,6 +39,7 @@ func FuzzAnalyses(f *testing.F) {
 			view := summaries.In(&ir)
 			aliases := alias.New(view)
 			for load := range int32(len(ir.Instrs)) {
+				view.Effects(load)
 				for i := int32(0); view.Memory(load).LoadsTile && int(i) < len(ir.Instrs); i++ {
 					if aliases.Spares(i)>>aliases.Reads(load)&1 == 0 && len(view.Memory(load).Pointers) == 1 && len(ir.Instrs) < 32 {
 						require.True(t, aliases.MayOverwrite(i, load))

@@ -26,7 +26,7 @@ const (
 )
 
 // Loads returns another version of a function, or the function itself if no load moves. The new version has
-// passed [Check], and an error means that it has not.
+// been checked, and an error means that the check failed.
 func Loads(f *calls.Function) (*llvmir.Function, error) {
 	nest, err := f.IR.Graph.Nest()
 	if err != nil || len(nest.Loops) == 0 || slices.ContainsFunc(nest.Loops, func(l graph.Loop) bool { return l.Depth > maxDepth }) {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tilecfg/tilecfg/internal/format/alias"
 	"github.com/tilecfg/tilecfg/internal/format/calls"
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
 	"github.com/tilecfg/tilecfg/internal/format/source"
@@ -86,9 +87,9 @@ func TestCheckRefuses(t *testing.T) {
 		after, err := before.IR.Revised(revision)
 		require.NoError(t, err)
 		if row.want == "" {
-			assert.NoError(t, Check(before, after))
+			assert.NoError(t, check(before, alias.New(before), after))
 		} else {
-			assert.ErrorContains(t, Check(before, after), row.want, row.kernel)
+			assert.ErrorContains(t, check(before, alias.New(before), after), row.want, row.kernel)
 		}
 	}
 }
