@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tilecfg/tilecfg"
+	"github.com/tilecfg/tilecfg/amxtype"
 	"github.com/tilecfg/tilecfg/internal/driver/input"
 	"github.com/tilecfg/tilecfg/internal/driver/output"
 	"github.com/tilecfg/tilecfg/tileir"
@@ -249,6 +250,14 @@ func (c *compilation) split(job Job) (Compiled, error) {
 	}
 	if !job.CanRepeat() && c.file.Text != "" { // a pipe, which has been read
 		split.job = job.reading(output.Standard)
+	}
+	// LLVM parses a constant tile, but crashes on it later. Lowering makes a tilezero of it.
+	if c.file.Kind == input.IR && regexp.MustCompile(`x86_amx(?: |[^\n(]*\[ *)zeroinitializer`).MatchString(c.file.Text) {
+		var lowered strings.Builder
+		if err := amxtype.Lower(&lowered, c.file.Reader(), amxtype.Options{Name: c.file.Name}); err != nil {
+			return Compiled{}, err
+		}
+		c.session.Stdin, split.job = lowered.String(), job.reading(output.Standard)
 	}
 	level := strings.TrimPrefix(lastWithPrefix(job, "-O"), "-O")
 	if c.llc.path != "" && c.Format != IR {
