@@ -158,11 +158,11 @@ func (m *matcher) offset(text string, bytes int) (tileir.ConfigOffset, bool) {
 
 // readAdded reads an edit, a guard or a part of the frame. The instruction of the input that is due next is for messages.
 func (m *matcher) readAdded(due int32) error {
-	var c captures
-	if m.looksLike(expectPattern, &c) {
-		return m.readGuard(&c)
+	c := &m.captures
+	if m.looksLike(expectPattern, c) {
+		return m.readGuard(c)
 	}
-	if m.readFrame(&c) || m.readEdit(&c) {
+	if m.readFrame(c) || m.readEdit(c) {
 		return nil
 	}
 	if due == llvmir.None {
@@ -372,6 +372,15 @@ type fixedCall struct {
 	access
 }
 
+// fixedCall reads the next instruction of the output. It is asked twice about most, so it remembers the last answer.
+func (m *matcher) fixedCall() (*fixedCall, bool) {
+	if m.callAt != m.at {
+		m.call, m.isCall = m.parseFixedCall()
+		m.callAt = m.at
+	}
+	return &m.call, m.isCall
+}
+
 func (m *matcher) parseFixedCall() (call fixedCall, ok bool) {
 	name, _, list := m.out.Callee(&m.out.Instrs[m.at])
 	intrinsic, ok := llvmir.FindIntrinsic(name)
@@ -403,7 +412,7 @@ func (m *matcher) parseFixedCall() (call fixedCall, ok bool) {
 
 // readRun notes the next instruction of the output if it does what a tile instruction of the input does.
 func (m *matcher) readRun(want access) bool {
-	call, ok := m.parseFixedCall()
+	call, ok := m.fixedCall()
 	if !ok || call.access != want {
 		return false
 	}
@@ -416,7 +425,7 @@ func (m *matcher) readRun(want access) bool {
 }
 
 func (m *matcher) readIntrinsic() bool {
-	call, ok := m.parseFixedCall()
+	call, ok := m.fixedCall()
 	if !ok {
 		return false
 	}
@@ -430,7 +439,7 @@ func (m *matcher) readIntrinsic() bool {
 		edit.Kind, edit.From, ok = tileir.Reload, slot, call.mnemonic == tileir.TILELOADD
 	case op == tileir.Load:
 		edit.Kind = tileir.Repeat
-		edit.Of, ok = m.loads[call.access]
+		edit.Of, ok = m.findLoad(call.access)
 	case op == tileir.Store:
 		edit, ok = tileir.Edit{Kind: tileir.Spill, To: slot, Srcs: call.registers}, isSlot
 	case call.mnemonic == tileir.TILERELEASE:

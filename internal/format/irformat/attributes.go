@@ -18,7 +18,26 @@ var movableAttributes = []string{
 // falsePromises are the attributes that neither an allocated function nor a call to it may have.
 var falsePromises = append([]string{"alwaysinline"}, movableAttributes...)
 
-const featuresAttribute = `"target-features"`
+const (
+	featuresAttribute = `"target-features"`
+	tuneAttribute = `"tune-cpu"`
+)
+
+// keepsTileRegisters reports whether a function is tuned for a processor for which LLVM is known not to schedule after register
+// allocation. For others, such as Zen and Atom, it renames registers then, and it does not know that fixed tiles are live.
+// A function that names no processor is tuned for whichever the code generator is given.
+func keepsTileRegisters(ir *llvmir.Function) bool {
+	cpu, isTuned := ir.Attribute(ir.Attributes(), tuneAttribute)
+	if !isTuned {
+		cpu, _ = ir.Attribute(ir.Attributes(), `"target-cpu"`)
+	}
+	switch llvmir.Unquote(cpu) {
+	case "generic", "x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4", "haswell", "skylake-avx512", "icelake-server",
+		"sapphirerapids", "emeraldrapids", "graniterapids", "graniterapids-d", "diamondrapids":
+		return true
+	}
+	return false
+}
 
 // allocatedHeader returns the edits that make the attributes of a function true once it is allocated.
 func allocatedHeader(ir *llvmir.Function) llvmir.Edits {
@@ -30,6 +49,9 @@ func allocatedHeader(ir *llvmir.Function) llvmir.Edits {
 	if hasFeatures && !allowsTiles(features) && len(features) > 1 {
 		dropped = append(slices.Clip(dropped), featuresAttribute)
 		added = " " + featuresAttribute + `="` + strings.TrimPrefix(features[1:len(features)-1]+",+amx-tile", ",") + `"`
+	}
+	if !keepsTileRegisters(ir) {
+		dropped, added = append(slices.Clip(dropped), tuneAttribute), added+" "+tuneAttribute+`="generic"`
 	}
 	edits := dropAttributes(ir, attributes, dropped)
 	if _, has := ir.Attribute(attributes, "noinline"); !has {

@@ -13,8 +13,9 @@ type edgeKey struct{ from, to graph.Node }
 func (l *lifter) liftEdges() error {
 	ir, blocks := l.IR, l.Model.Blocks
 	seenFrom := make([]graph.Node, len(blocks)) // by target: the last source, plus 1
-	args := map[edgeKey][]tileir.Value{}
+	l.firstEdge, l.edgesInto = cleared(l.firstEdge, len(blocks)), append(l.edgesInto[:0], edgeLink{})
 	for b := range graph.Node(len(blocks)) {
+		succs := l.edgeSlab.open(len(ir.Graph.Succs(b)))
 		for _, to := range ir.Graph.Succs(b) {
 			if seenFrom[to] == b+1 {
 				continue
@@ -25,31 +26,58 @@ func (l *lifter) liftEdges() error {
 				edge.Exit = int32(len(blocks[b].Instrs) - 1)
 			}
 			if count := len(blocks[to].Params); count > 0 {
-				edge.Args = make([]tileir.Value, count)
-				args[edgeKey{b, to}] = edge.Args
+				edge.Args = l.valueSlab.close(cleared(l.valueSlab.open(count), count))
 			}
-			l.Model.AddEdge(tileir.BlockID(b), edge)
+			l.edgesInto = append(l.edgesInto, edgeLink{b, int32(len(succs)), l.firstEdge[to]})
+			l.firstEdge[to], succs = int32(len(l.edgesInto)-1), append(succs, edge)
 		}
+		blocks[b].Succs = l.edgeSlab.close(succs)
 	}
+	index, indexed := succIndex(seenFrom), graph.Node(llvmir.None) // by source: its edge to that block
 	for _, phi := range l.phis {
 		in := &ir.Instrs[phi.instr]
-		if err := l.readInputs(in); err != nil {
+		if in.Block != indexed {
+			indexed = in.Block
+			l.indexEdgesInto(indexed, index)
+		}
+		if err := l.liftInputs(phi, index); err != nil {
 			return err
 		}
-		for _, input := range l.inputs {
-			list := args[edgeKey{input.From, in.Block}]
-			if list == nil {
-				return ir.Errorf(input.Label, "%.40s does not branch to this block; remove that input of the phi", ir.Text(input.Label))
-			}
-			text, ok := ir.Source(input.Value), true
-			if l.instrs[phi.instr].role == tilePhi {
-				list[phi.param], ok = l.tile(input.Value)
-			} else if !isUndefined(text) {
-				list[phi.param] = l.integer(operand{l.types[phi.instr], text}, input.From)
-			}
-			if !ok {
-				return l.undefined(in, input.Value)
-			}
+	}
+	return nil
+}
+
+// edgeLink is an edge in the list of those into a block.
+type edgeLink struct {
+	from       graph.Node
+	succ, next int32
+}
+
+// indexEdgesInto notes, for each predecessor of a block, which of its edges leads there.
+func (f *Function) indexEdgesInto(b graph.Node, index succIndex) {
+	for link := f.firstEdge[b]; link != 0; link = f.edgesInto[link].next {
+		index[f.edgesInto[link].from] = f.edgesInto[link].succ
+	}
+}
+
+func (l *lifter) liftInputs(phi phiParam, index succIndex) error {
+	ir, in := l.IR, &l.IR.Instrs[phi.instr]
+	if err := l.readInputs(in); err != nil {
+		return err
+	}
+	for _, input := range l.inputs {
+		succs, succ := l.Model.Blocks[input.From].Succs, index[input.From]
+		if int(succ) >= len(succs) || graph.Node(succs[succ].To) != in.Block {
+			return ir.Errorf(input.Label, "%.40s does not branch to this block; remove that input of the phi", ir.Text(input.Label))
+		}
+		arg, text, ok := &succs[succ].Args[phi.param], ir.Source(input.Value), true
+		if l.instrs[phi.instr].role == tilePhi {
+			*arg, ok = l.tile(input.Value)
+		} else if !isUndefined(text) {
+			*arg = l.integer(operand{l.typeOf(phi.instr), text}, input.From)
+		}
+		if !ok {
+			return l.undefined(in, input.Value)
 		}
 	}
 	return nil

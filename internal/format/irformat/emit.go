@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"strconv"
+	"strings"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
@@ -35,7 +36,7 @@ type Emitter struct {
 	*Function
 	allocation *tileir.Allocation
 	result     Emitted
-	out        []byte
+	out        strings.Builder
 	copied     int32  // the offset in the input up to which it has been copied or dropped
 	prefix     string // of new names, with the % and the dot
 	configName string
@@ -75,13 +76,17 @@ type stretch struct {
 	guards   int32      // so far
 }
 
+// usualGrowth is room for the config code of a short function. A long one shrinks, as its sizes go.
+const usualGrowth = 256
+
 // ErrNoRoom reports code for a place where LLVM allows none.
 var ErrNoRoom = errors.New("the allocation has code for an edge or a block that can hold none")
 
 // Emit returns the function with an allocation carried out.
 func (e *Emitter) Emit(f *Function, allocation *tileir.Allocation) (Emitted, error) {
 	e.Function, e.allocation, e.result = f, allocation, Emitted{Constants: allocation.Constants}
-	e.prefix, e.tests, e.out = "%"+f.IR.UnusedPrefix("tile")+".", 0, e.out[:0]
+	e.prefix, e.tests, e.out = "%"+f.IR.UnusedPrefix("tile")+".", 0, strings.Builder{}
+	e.out.Grow(len(f.IR.String()) + usualGrowth)
 	e.configName = cmp.Or(f.config, e.prefix+"config")
 	if e.KeepSpans {
 		e.result.Spans, e.result.Offsets = map[*tileir.Edit]llvmir.Span{}, make([]int32, len(f.instrs))
@@ -98,7 +103,7 @@ func (e *Emitter) Emit(f *Function, allocation *tileir.Allocation) (Emitted, err
 		}
 	}
 	e.copyTo(f.IR.Extent().End)
-	e.result.Text = string(e.out)
+	e.result.Text = e.out.String()
 	return e.result, nil
 }
 
@@ -107,7 +112,7 @@ func (e *Emitter) survey() error {
 	ir := e.IR
 	e.newTypes = cleared(e.newTypes, max(e.allocation.Values-len(e.Model.Values), 0))
 	e.guards, e.listed = cleared(e.guards, len(ir.Blocks)), cleared(e.listed, len(ir.Blocks))
-	e.offsets, e.routes, e.funclets = [256]bool{}, map[edgeKey]route{}, ir.FuncletPads()
+	e.offsets, e.routes, e.funclets = [256]bool{}, emptied(e.routes), ir.FuncletPads()
 	for b := range graph.Node(len(e.allocation.Blocks)) {
 		block := &e.allocation.Blocks[b]
 		if len(block.Edits) > 0 && ir.Instrs[ir.Terminator(b)].Op == llvmir.CatchSwitch {
@@ -159,7 +164,7 @@ func (e *Emitter) surveyEdits(edits []tileir.Edit) (guards int32) {
 
 func (e *Emitter) write(texts ...string) {
 	for _, text := range texts {
-		e.out = append(e.out, text...)
+		e.out.WriteString(text)
 	}
 }
 
@@ -171,7 +176,8 @@ func (e *Emitter) line(texts ...string) {
 
 func (e *Emitter) copyTo(offset int32) {
 	if offset > e.copied {
-		e.out, e.copied = append(e.out, e.IR.File.Text[e.copied:offset]...), offset
+		e.out.WriteString(e.IR.File.Text[e.copied:offset])
+		e.copied = offset
 	}
 }
 
@@ -258,7 +264,7 @@ func (e *Emitter) block(b graph.Node) error {
 			edits = edits[count:]
 		}
 		if e.KeepSpans {
-			e.result.Offsets[i] = int32(len(e.out)) + ir.Tokens[in.First].Start - e.copied
+			e.result.Offsets[i] = int32(e.out.Len()) + ir.Tokens[in.First].Start - e.copied
 		}
 		switch {
 		case info.role == debug:

@@ -5,7 +5,9 @@
 package irformat
 
 import (
-	"strings"
+	"slices"
+
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
 	"github.com/tilecfg/tilecfg/tileir"
@@ -31,15 +33,24 @@ type Function struct {
 	// unnamed has the constants and parameters.
 	unnamed    map[operand]tileir.Value
 	lateValues map[lateUse]tileir.Value
+
+	// The edges into each block are a linked list, which ends at 0.
+	firstEdge []int32
+	edgesInto []edgeLink
+
+	lifter  lifter
+	matcher matcher
 }
 
 // instrInfo is what the lift has found out about an instruction.
 type instrInfo struct {
-	value    tileir.Value
-	index    int32           // in its block of the model, or llvmir.None
-	mnemonic tileir.Mnemonic // of an intrinsic on virtual tiles
-	role     role
-	need     need
+	value     tileir.Value
+	index     int32           // in its block of the model, or llvmir.None
+	arguments int32           // the token that opens those of a call to an AMX intrinsic
+	mnemonic  tileir.Mnemonic // of an intrinsic on virtual tiles
+	role      role
+	need      need
+	width     uint32 // of an integer that is needed
 }
 
 // role says what becomes of an instruction in the output.
@@ -85,11 +96,18 @@ const maxArguments = 6
 
 // arguments returns the values that a call passes, and their count. It leaves out those beyond maxArguments.
 func arguments(ir *llvmir.Function, list llvmir.Range) (values [maxArguments]llvmir.Range, count int) {
-	for ; !list.Empty(); count++ {
-		var argument llvmir.Range
-		argument, list = ir.Cut(list)
-		if count < maxArguments {
-			values[count] = ir.Value(argument)
+	tokens := ir.Tokens
+	for at := list.First; at < list.End; at, count = at+1, count+1 {
+		first := at
+		for at < list.End && tokens[at].Kind != ',' {
+			at = ir.Skip(at)
+		}
+		switch {
+		case count >= maxArguments || first == at:
+		case tokens[at-1].Kind == llvmir.Local || tokens[at-1].Kind == llvmir.Word:
+			values[count] = llvmir.Range{First: at - 1, End: at}
+		default:
+			values[count] = ir.Value(llvmir.Range{First: first, End: at})
 		}
 	}
 	return values, count
@@ -104,9 +122,11 @@ type access struct {
 // accessOf reads a call of an intrinsic on virtual tiles.
 func (f *Function) accessOf(instr int32) access {
 	const afterShape = 2
-	_, _, list := f.IR.Callee(&f.IR.Instrs[instr])
-	args, _ := arguments(f.IR, list)
 	a := access{mnemonic: f.instrs[instr].mnemonic}
+	if op := a.mnemonic.Op(); op == tileir.Dot || op == tileir.Zero {
+		return a
+	}
+	args, _ := arguments(f.IR, f.IR.Inside(f.instrs[instr].arguments))
 	switch a.mnemonic.Op() {
 	case tileir.Load, tileir.Store:
 		a.first, a.second = f.IR.Source(args[afterShape]), f.IR.Source(args[afterShape+1])
@@ -114,11 +134,6 @@ func (f *Function) accessOf(instr int32) access {
 		a.first = f.IR.Source(args[afterShape+1])
 	}
 	return a
-}
-
-// isDebug reports whether an instruction only tells a debugger about a variable.
-func isDebug(in *llvmir.Instr, callee string) bool {
-	return in.Op == llvmir.DebugRecord || strings.HasPrefix(callee, "llvm.dbg.")
 }
 
 // succIndex finds edges by their targets in constant time, for one block at a time.
@@ -133,3 +148,40 @@ func (s succIndex) load(block *tileir.Block) {
 
 // cleared returns n zeros in the memory of s.
 func cleared[T any](s []T, n int) []T { return append(s[:0], make([]T, n)...) }
+
+// emptied returns an empty map, which is m unless that is nil or large: clearing takes time in proportion to a map's room.
+func emptied[K comparable, V any](m map[K]V) map[K]V {
+	const large = 256
+	if m == nil || len(m) > large {
+		return map[K]V{}
+	}
+	clear(m)
+	return m
+}
+
+// slab hands out many short slices from a few long ones.
+type slab[T any] struct{ memory []T }
+
+// reset forgets all slices, and makes room for about n elements.
+func (s *slab[T]) reset(n int) { s.memory = scratch.Grow(s.memory[:0], n) }
+
+// open returns an empty slice with room for n elements or more. The next call must be to close.
+func (s *slab[T]) open(n int) []T {
+	if cap(s.memory)-len(s.memory) < n {
+		s.memory = make([]T, 0, max(n, cap(s.memory)/2))
+	}
+	return s.memory[len(s.memory):]
+}
+
+// close keeps a slice that has been appended to since open.
+func (s *slab[T]) close(used []T) []T {
+	if len(used) <= cap(s.memory)-len(s.memory) {
+		s.memory = s.memory[:len(s.memory)+len(used)]
+	} else {
+		s.memory = make([]T, 0, cap(s.memory))
+	}
+	return slices.Clip(used)
+}
+
+// keep returns a copy of some elements.
+func (s *slab[T]) keep(elements ...T) []T { return s.close(append(s.open(len(elements)), elements...)) }

@@ -50,10 +50,26 @@ func (l *lifter) require(o operand, user graph.Node, how need) {
 		return
 	}
 	if l.instrs[instr].need < how {
-		l.instrs[instr].need, l.types[instr] = how, o.typ
+		l.instrs[instr].need, l.instrs[instr].width = how, uint32(widthOf(o.typ))
 		if how == needRecipe {
 			l.work = append(l.work, instr)
 		}
+	}
+}
+
+// typeOf returns the type of an integer that is needed.
+func (l *lifter) typeOf(instr int32) string {
+	switch width := l.instrs[instr].width; width {
+	case 1:
+		return "i1"
+	case 16:
+		return sizeType
+	case 32:
+		return "i32"
+	case 64:
+		return "i64"
+	default:
+		return "i" + strconv.Itoa(int(width))
 	}
 }
 
@@ -79,7 +95,7 @@ func (l *lifter) requireIngredients() error {
 			continue
 		}
 		for _, input := range l.inputs {
-			l.require(operand{l.types[instr], l.IR.Source(input.Value)}, input.From, needRecipe)
+			l.require(operand{l.typeOf(instr), l.IR.Source(input.Value)}, input.From, needRecipe)
 		}
 	}
 	return nil
@@ -245,7 +261,7 @@ func (l *lifter) liftIntegerPhi(b tileir.BlockID, instr int32) error {
 		if text == in.Name {
 			continue
 		}
-		v := l.integer(operand{l.types[instr], text}, input.From)
+		v := l.integer(operand{l.typeOf(instr), text}, input.From)
 		if v == tileir.NoValue {
 			only, root = v, v
 			break
@@ -266,7 +282,7 @@ func (l *lifter) liftIntegerPhi(b tileir.BlockID, instr int32) error {
 	case root != tileir.NoValue:
 		l.opaque = append(l.opaque, opaquePhi{instr, root})
 	default:
-		l.addParam(b, instr, operand{l.types[instr], in.Name}, tileir.Integer)
+		l.addParam(b, instr, operand{l.typeOf(instr), in.Name}, tileir.Integer)
 	}
 	return nil
 }

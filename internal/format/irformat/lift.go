@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
 	"github.com/tilecfg/tilecfg/tileir"
 )
@@ -21,7 +22,11 @@ type lifter struct {
 	*Function
 	facts Facts
 
-	types       map[int32]string // of the needed integers, by instruction
+	instrSlab slab[tileir.Instr]
+	valueSlab slab[tileir.Value]
+	edgeSlab  slab[tileir.Edge]
+	lastSizes [2]tileir.Value // the constants that tile instructions have named last, which most name again
+
 	work        []int32
 	inputs      []llvmir.Incoming
 	hasLate     map[int32]bool // the phis with such an input
@@ -46,11 +51,10 @@ func (f *Function) Lift(ir *llvmir.Function, facts Facts, border tileir.Border, 
 	f.Model.Border, f.Model.ReturnsTwice, f.Model.ReadOnlyData, f.Model.Origin = border, facts.ReturnsTwice(), true, origin{f}
 	f.IR, f.config = ir, config
 	f.instrs, f.values, f.formulas = cleared(f.instrs, len(ir.Instrs)), f.values[:0], f.formulas[:0]
-	f.firstOf, f.unnamed, f.lateValues = map[formula]tileir.Position{}, map[operand]tileir.Value{}, map[lateUse]tileir.Value{}
-	l := lifter{
-		Function: f, facts: facts, types: map[int32]string{}, hasLate: map[int32]bool{},
-		late: map[graph.Node][]lateValue{}, expressions: map[expression]tileir.Value{},
-	}
+	f.firstOf, f.unnamed, f.lateValues = emptied(f.firstOf), emptied(f.unnamed), emptied(f.lateValues)
+	l := &f.lifter
+	l.Function, l.facts, l.phis, l.work, l.lastSizes = f, facts, l.phis[:0], l.work[:0], [2]tileir.Value{}
+	l.hasLate, l.late, l.expressions = emptied(l.hasLate), emptied(l.late), emptied(l.expressions)
 	if len(ir.Graph.Preds(0)) > 0 {
 		return ir.Errorf(ir.Instrs[0].First, "a branch leads to the entry block; give the function a new one")
 	}
@@ -60,8 +64,11 @@ func (f *Function) Lift(ir *llvmir.Function, facts Facts, border tileir.Border, 
 	if err := l.requireIngredients(); err != nil {
 		return err
 	}
+	l.reserve()
 	for b := range graph.Node(len(ir.Blocks)) {
-		if id := f.Model.AddBlock(); !ir.Graph.Reachable(b) {
+		id := f.Model.AddBlock()
+		f.Model.Blocks[id] = tileir.Block{}
+		if !ir.Graph.Reachable(b) {
 			l.add(id, ir.Terminator(b), tileir.Instr{Op: tileir.Branch})
 		}
 	}
@@ -77,6 +84,26 @@ func (f *Function) Lift(ir *llvmir.Function, facts Facts, border tileir.Border, 
 	return nil
 }
 
+// reserve makes room for the model, so that the lists of a large function are not copied as they grow.
+func (l *lifter) reserve() {
+	const spare, argsPerInstr = 16, 4
+	values, instrs := spare, len(l.IR.Blocks)
+	for i := range l.instrs {
+		info, op := &l.instrs[i], l.IR.Instrs[i].Op
+		if info.role != kept || info.need != notNeeded {
+			values++
+		}
+		if op != llvmir.Phi && (info.need != notNeeded || op == llvmir.Call || op == llvmir.Store) {
+			instrs++
+		}
+	}
+	l.Model.Blocks = scratch.Grow(l.Model.Blocks, len(l.IR.Blocks))
+	l.Model.Values, l.values = scratch.Grow(l.Model.Values, values), scratch.Grow(l.values, values)
+	l.instrSlab.reset(instrs)
+	l.valueSlab.reset(argsPerInstr * values)
+	l.edgeSlab.reset(2 * len(l.IR.Blocks))
+}
+
 // classify gives each instruction its role, and requires the sizes and conditions.
 func (l *lifter) classify() error {
 	ir := l.IR
@@ -86,12 +113,12 @@ func (l *lifter) classify() error {
 		callee, _, list := ir.Callee(in)
 		intrinsic, isAMX := llvmir.FindIntrinsic(callee)
 		switch {
-		case isDebug(in, callee):
+		case !isAMX && ir.IsDebugInfo(in):
 			info.role = debug
 		case in.Op == llvmir.Phi && ir.Text(in.Operands.First) == llvmir.TileType:
 			info.role = tilePhi
 		case isAMX && intrinsic.Form == llvmir.Virtual:
-			info.mnemonic, info.role = intrinsic.Mnemonic, replaced
+			info.mnemonic, info.role, info.arguments = intrinsic.Mnemonic, replaced, list.First-1
 			op := intrinsic.Mnemonic.Op()
 			if op == tileir.Load || op == tileir.Zero {
 				info.role = movable
@@ -104,6 +131,8 @@ func (l *lifter) classify() error {
 			for _, size := range args[:sizes] {
 				l.require(operand{sizeType, ir.Source(size)}, in.Block, needRecipe)
 			}
+		case isAMX:
+			info.arguments = list.First - 1
 		case in.Op == llvmir.Branch:
 			l.require(condition(ir, in), in.Block, needPlace)
 		}
@@ -146,7 +175,10 @@ func (l *lifter) add(b tileir.BlockID, instr int32, in tileir.Instr, args ...til
 		block.Instrs = append(block.Instrs, in)
 		return tileir.NoValue
 	}
-	info.value = l.Model.Add(b, in, args...)
+	if len(args) > 0 {
+		in.Args = l.valueSlab.keep(args...)
+	}
+	info.value = l.Model.Add(b, in)
 	return info.value
 }
 
@@ -158,6 +190,8 @@ func (l *lifter) addParam(b tileir.BlockID, instr int32, o operand, kind tileir.
 
 func (l *lifter) liftBlock(b tileir.BlockID) error {
 	ir := l.IR
+	block := &l.Model.Blocks[b]
+	block.Instrs = l.instrSlab.open(1)
 	instr, err := l.liftTop(b)
 	end := l.exitStart(graph.Node(b))
 	for ; instr < end && err == nil; instr++ {
@@ -171,7 +205,7 @@ func (l *lifter) liftBlock(b tileir.BlockID) error {
 	}
 	last := &ir.Instrs[end]
 	exit := tileir.Instr{Op: tileir.Branch}
-	var args []tileir.Value
+	args := make([]tileir.Value, 0, 1)
 	switch word := keyword(ir, end); {
 	case last.Op == llvmir.Call:
 		exit.Op = tileir.Return
@@ -190,6 +224,7 @@ func (l *lifter) liftBlock(b tileir.BlockID) error {
 		}
 	}
 	l.add(b, end, exit, args...)
+	block.Instrs = l.instrSlab.close(block.Instrs)
 	return err
 }
 
@@ -198,6 +233,7 @@ func (l *lifter) liftTop(b tileir.BlockID) (int32, error) {
 	ir := l.IR
 	l.opaque = l.opaque[:0]
 	instr := ir.Blocks[b].First
+	l.Model.Blocks[b].Params = l.valueSlab.open(int(firstAfterPhis(ir, graph.Node(b)) - instr))
 	for ; ir.Instrs[instr].Op == llvmir.Phi; instr++ {
 		switch info := &l.instrs[instr]; {
 		case info.role == tilePhi:
@@ -210,12 +246,13 @@ func (l *lifter) liftTop(b tileir.BlockID) (int32, error) {
 			}
 		}
 	}
+	l.Model.Blocks[b].Params = l.valueSlab.close(l.Model.Blocks[b].Params)
 	if ir.Instrs[instr].Op == llvmir.Pad {
 		l.add(b, instr, tileir.Instr{Op: tileir.Marker})
 		instr++
 	}
 	for _, phi := range l.opaque {
-		v := l.spell(l.Model.Add(b, tileir.Instr{Handle: standIn(phi.instr)}), operand{l.types[phi.instr], ir.Instrs[phi.instr].Name})
+		v := l.spell(l.Model.Add(b, tileir.Instr{Handle: standIn(phi.instr)}), operand{l.typeOf(phi.instr), ir.Instrs[phi.instr].Name})
 		l.instrs[phi.instr].value, l.Model.Values[v].Root = v, phi.root
 	}
 	l.addStandIns(b)
@@ -252,8 +289,7 @@ func (l *lifter) liftTileInstr(b tileir.BlockID, instr int32) error {
 	ir, in := l.IR, &l.IR.Instrs[instr]
 	lifted := tileir.Instr{Mnemonic: l.instrs[instr].mnemonic}
 	lifted.Op = lifted.Mnemonic.Op()
-	_, _, list := ir.Callee(in)
-	texts, count := arguments(ir, list)
+	texts, count := arguments(ir, ir.Inside(l.instrs[instr].arguments))
 	sizes, tiles := lifted.Op.Arity()
 	switch lifted.Op {
 	case tileir.Load:
@@ -268,7 +304,7 @@ func (l *lifter) liftTileInstr(b tileir.BlockID, instr int32) error {
 		switch {
 		case text.Empty():
 		case i < sizes:
-			args[i] = l.integer(operand{sizeType, ir.Source(text)}, in.Block)
+			args[i] = l.size(ir.Source(text), in.Block)
 			ok = args[i] != tileir.NoValue && !l.Model.IsTile(args[i])
 		default:
 			args[i], ok = l.tile(text)
@@ -281,6 +317,19 @@ func (l *lifter) liftTileInstr(b tileir.BlockID, instr int32) error {
 		l.spell(v, operand{llvmir.TileType, in.Name})
 	}
 	return nil
+}
+
+func (l *lifter) size(text string, user graph.Node) tileir.Value {
+	for _, v := range l.lastSizes {
+		if v != tileir.NoValue && l.values[v].text == text {
+			return v
+		}
+	}
+	v := l.integer(operand{sizeType, text}, user)
+	if l.isConstant(v) {
+		l.lastSizes = [2]tileir.Value{v, l.lastSizes[0]}
+	}
+	return v
 }
 
 func (l *lifter) undefined(in *llvmir.Instr, value llvmir.Range) error {
@@ -328,10 +377,11 @@ func (l *lifter) liftOther(b tileir.BlockID, instr int32) {
 		}
 	}
 	var lifted tileir.Instr
-	callee, _, _ := l.IR.Callee(in)
-	intrinsic, isAMX := llvmir.FindIntrinsic(callee)
 	switch {
-	case isAMX:
+	case in.Op == llvmir.Other: // it has no effects
+	case info.arguments != 0:
+		callee, _, _ := l.IR.Callee(in)
+		intrinsic, _ := llvmir.FindIntrinsic(callee)
 		lifted.Op, lifted.Mnemonic = tileir.FixedTile, intrinsic.Mnemonic
 		if intrinsic.Mnemonic.Op() == tileir.FixedConfig {
 			lifted.Op = tileir.FixedConfig
@@ -343,6 +393,6 @@ func (l *lifter) liftOther(b tileir.BlockID, instr int32) {
 		return
 	}
 	if v := l.add(b, instr, lifted); v != tileir.NoValue {
-		l.spell(v, operand{l.types[instr], in.Name})
+		l.spell(v, operand{l.typeOf(instr), in.Name})
 	}
 }

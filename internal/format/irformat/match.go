@@ -23,6 +23,11 @@ type matcher struct {
 	constants Constants
 	found     *tileir.Allocation
 
+	blocks   []tileir.BlockEdits
+	editSlab slab[tileir.Edit]
+	edgeSlab slab[tileir.EdgeEdits]
+	taken    []graph.Node // by edge of the block: the block of the output that it leads to, plus 1
+
 	heads    []graph.Node // by block of the input: the block of the output with its label
 	arrivals []edgeKey    // by block of the output: the input block that it ends and, for an edge block, the target
 	visited  int
@@ -31,7 +36,12 @@ type matcher struct {
 	added      map[string]addedName
 	configSize int
 	loads      map[access]tileir.Position
-	firstLoad  []tileir.Position // by load of the input: the first that is spelled alike
+	pending    []int32 // the last loads of the input that have been passed
+
+	captures captures
+	call     fixedCall
+	callAt   int32
+	isCall   bool
 
 	block graph.Node    // of the input
 	at    int32         // the next instruction of the output
@@ -40,11 +50,13 @@ type matcher struct {
 
 // Match reads the allocation that an output function carries out. An error is located in the output.
 func (f *Function) Match(out *llvmir.Function, constants Constants) (*tileir.Allocation, error) {
-	m := matcher{
-		Function: f, out: out, constants: constants, added: map[string]addedName{}, index: make(succIndex, len(f.IR.Blocks)),
-		found:    &tileir.Allocation{Blocks: make([]tileir.BlockEdits, len(f.IR.Blocks)), Values: max(len(f.Model.Values), 1)},
-		arrivals: slices.Repeat([]edgeKey{{llvmir.None, llvmir.None}}, len(out.Blocks)),
-	}
+	m := &f.matcher
+	m.Function, m.out, m.constants, m.visited, m.configSize, m.callAt = f, out, constants, 0, 0, llvmir.None
+	m.added, m.index, m.arrivals = emptied(m.added), cleared(m.index, len(f.IR.Blocks)), cleared(m.arrivals, len(out.Blocks))
+	m.blocks = cleared(m.blocks, len(f.IR.Blocks))
+	m.found = &tileir.Allocation{Blocks: m.blocks, Values: max(len(f.Model.Values), 1)}
+	m.editSlab.reset(max(len(out.Instrs)-len(f.IR.Instrs), 0) + len(f.Model.Values) + len(f.IR.Blocks))
+	m.edgeSlab.reset(len(f.edgesInto))
 	m.found.Locate = func(edit tileir.Handle) tileir.Place { return out.Place(out.Instrs[edit].First) }
 	if err := m.matchHeader(); err != nil {
 		return nil, err
@@ -83,6 +95,9 @@ func (m *matcher) matchHeader() error {
 	if _, has := out.Attribute(out.Attributes(), "noinline"); !has {
 		return out.Errorf(0, "the output may be inlined among other tiles; mark it noinline")
 	}
+	if !keepsTileRegisters(out) {
+		return out.Errorf(0, `LLVM may rename the tile registers of the output; add "tune-cpu"="generic"`)
+	}
 	for _, promise := range falsePromises {
 		if _, has := out.Attribute(out.Attributes(), promise); has {
 			return out.Errorf(0, "the attribute %s is false of a function that configures the tile unit; remove it", promise)
@@ -107,8 +122,13 @@ func sameTokens(a *llvmir.Function, ra llvmir.Range, b *llvmir.Function, rb llvm
 }
 
 func (m *matcher) findHeads() error {
-	m.heads = make([]graph.Node, len(m.IR.Blocks))
+	m.heads = cleared(m.heads, len(m.IR.Blocks))
 	for b := range graph.Node(len(m.heads)) {
+		// Most blocks follow the one before.
+		if next := m.heads[max(b-1, 0)] + 1; b > 0 && int(next) < len(m.out.Blocks) && sameLabel(m.IR, b, m.out, next) {
+			m.heads[b] = next
+			continue
+		}
 		d, ok := m.out.Lookup(m.IR.Label(b))
 		if !ok || d.Instr != llvmir.None || d.Block == llvmir.None || (d.Block == 0) != (b == 0) {
 			return m.out.Errorf(0, "the output lacks the block %s", m.IR.Label(b))
@@ -118,28 +138,56 @@ func (m *matcher) findHeads() error {
 	return nil
 }
 
-// indexInput makes the loads and the integers of the input findable by their spelling.
+func sameLabel(f *llvmir.Function, a graph.Node, g *llvmir.Function, b graph.Node) bool {
+	x, y := f.LabelToken(a), g.LabelToken(b)
+	return x != llvmir.None && y != llvmir.None && f.Text(x) == g.Text(y)
+}
+
+// indexInput makes the config memory of the input findable by its name. The loads are indexed only if need be.
 func (m *matcher) indexInput() {
-	m.loads, m.firstLoad = map[access]tileir.Position{}, make([]tileir.Position, len(m.instrs))
-	for i := range int32(len(m.instrs)) {
-		if m.instrs[i].mnemonic.Op() != tileir.Load {
-			continue
-		}
-		spelling := m.accessOf(i)
-		first, seen := m.loads[spelling]
-		if !seen {
-			first = tileir.Position{Block: tileir.BlockID(m.IR.Instrs[i].Block), Index: m.instrs[i].index}
-			m.loads[spelling] = first
-		}
-		m.firstLoad[i] = first
-	}
-	firstLoad, f := m.firstLoad, m.Function
+	f := m.Function
+	m.loads, m.pending = nil, m.pending[:0]
 	m.found.SameLoad = func(a, b tileir.Position) bool {
-		return f.Model.At(a).Op == tileir.Load && f.Model.At(b).Op == tileir.Load && firstLoad[f.Instr(a)] == firstLoad[f.Instr(b)]
+		return f.Model.At(a).Op == tileir.Load && f.Model.At(b).Op == tileir.Load && (a == b || f.accessOf(f.Instr(a)) == f.accessOf(f.Instr(b)))
 	}
 	if m.config != "" {
 		m.added[m.config], m.configSize, m.found.ConfigBytes = addedName{kind: configAddress}, sharedConfigBytes, sharedConfigBytes
 	}
+}
+
+// pass notes a load of the input, which the output is likely to do soon.
+func (m *matcher) pass(instr int32) {
+	const recent = 16
+	if m.instrs[instr].mnemonic.Op() != tileir.Load {
+		return
+	}
+	if len(m.pending) == recent {
+		m.pending = append(m.pending[:0], m.pending[recent/2:]...)
+	}
+	m.pending = append(m.pending, instr)
+}
+
+// findLoad returns a load of the input with a spelling.
+func (m *matcher) findLoad(spelling access) (at tileir.Position, found bool) {
+	position := func(instr int32) tileir.Position {
+		return tileir.Position{Block: tileir.BlockID(m.IR.Instrs[instr].Block), Index: m.instrs[instr].index}
+	}
+	for i, instr := range m.pending {
+		if m.accessOf(instr) == spelling {
+			m.pending = slices.Delete(m.pending, i, i+1)
+			return position(instr), true
+		}
+	}
+	if m.loads == nil {
+		m.loads = map[access]tileir.Position{}
+		for i := range int32(len(m.instrs)) {
+			if m.instrs[i].mnemonic.Op() == tileir.Load {
+				m.loads[m.accessOf(i)] = position(i)
+			}
+		}
+	}
+	at, found = m.loads[spelling]
+	return at, found
 }
 
 // isNew reports whether a name of the output is none of the input's.
@@ -160,10 +208,7 @@ func (m *matcher) enter(block graph.Node) {
 func (m *matcher) skipDebug() *llvmir.Instr {
 	for ; ; m.at++ {
 		in := &m.out.Instrs[m.at]
-		if in.Op == llvmir.DebugRecord {
-			continue
-		}
-		if callee, _, _ := m.out.Callee(in); !isDebug(in, callee) {
+		if !m.out.IsDebugInfo(in) {
 			return in
 		}
 	}
@@ -176,13 +221,14 @@ func (m *matcher) matchBlock(b graph.Node) error {
 			block.Params = append(block.Params, m.define(phi.Name, size))
 		}
 	}
-	m.block, m.edits = b, nil
+	m.block, m.edits = b, m.editSlab.open(1)
 	stamped := 0 // the edits before this one have their At
 	last := ir.Terminator(b)
 	exit := m.Instr(tileir.Position{Block: tileir.BlockID(b), Index: int32(len(m.Model.Blocks[b].Instrs))})
 	for i := firstAfterPhis(ir, b); i <= last; i++ {
 		info := &m.instrs[i]
 		if info.role == movable || info.role == debug {
+			m.pass(i)
 			continue
 		}
 		for !m.matchOwn(i) {
@@ -197,7 +243,7 @@ func (m *matcher) matchBlock(b graph.Node) error {
 			m.edits[stamped].At = info.index
 		}
 	}
-	block.Edits = m.edits
+	block.Edits = m.editSlab.close(m.edits)
 	return m.matchEdges(b, m.out.Instrs[m.at-1].Block)
 }
 
@@ -245,25 +291,25 @@ func (m *matcher) sameButForLabels(want, got llvmir.Range) bool {
 func (m *matcher) matchEdges(b, end graph.Node) error {
 	model, block, terminator := &m.Model.Blocks[b], &m.found.Blocks[b], m.at-1
 	m.arrivals[end] = edgeKey{b, llvmir.None}
-	block.Succs = make([]tileir.EdgeEdits, len(model.Succs))
+	block.Succs = m.edgeSlab.close(cleared(m.edgeSlab.open(len(model.Succs)), len(model.Succs)))
 	m.index.load(model)
-	taken := make([]graph.Node, len(model.Succs)) // by edge: the block of the output that it leads to, plus 1
+	m.taken = cleared(m.taken, len(model.Succs))
 	for i, to := range m.IR.Graph.Succs(b) {
 		next, edge := m.out.Graph.Succs(end)[i], m.index[to]
 		m.at = terminator
-		switch before := taken[edge]; {
+		switch before := m.taken[edge]; {
 		case before == next+1:
 		case before == 0 && next == m.heads[to]:
 		case before != 0, model.Succs[edge].Kind != tileir.Splittable, keyword(m.out, terminator) == "indirectbr", !m.isNewBlock(next, end, end):
 			return m.errorf("this does not lead to %s as the input does", m.IR.Label(to))
 		default:
-			m.edits = nil
+			m.edits = m.editSlab.open(1)
 			if err := m.readUntilJump(next, m.heads[to]); err != nil {
 				return err
 			}
-			block.Succs[edge].Edits, m.arrivals[m.out.Instrs[m.at].Block] = m.edits, edgeKey{b, to}
+			block.Succs[edge].Edits, m.arrivals[m.out.Instrs[m.at].Block] = m.editSlab.close(m.edits), edgeKey{b, to}
 		}
-		taken[edge] = next + 1
+		m.taken[edge] = next + 1
 	}
 	return nil
 }
@@ -294,16 +340,8 @@ func (m *matcher) readUntilJump(start, target graph.Node) error {
 func (m *matcher) matchPhis() (err error) {
 	var inputs []llvmir.Incoming
 	wanted := make([]llvmir.Range, len(m.IR.Blocks)) // by predecessor
-	edgeOf := map[edgeKey]*tileir.EdgeEdits{}
-	for b := range m.Model.Blocks {
-		for i, edge := range m.Model.Blocks[b].Succs {
-			if params := m.found.Blocks[edge.To].Params; len(params) > 0 {
-				m.found.Blocks[b].Succs[i].Args = make([]tileir.Value, len(params))
-				edgeOf[edgeKey{graph.Node(b), graph.Node(edge.To)}] = &m.found.Blocks[b].Succs[i]
-			}
-		}
-	}
 	for b := range graph.Node(len(m.IR.Blocks)) {
+		m.indexEdgesInto(b, m.index)
 		own, end, param := m.IR.Blocks[b].First, firstAfterPhis(m.IR, b), 0
 		for m.at = m.out.Blocks[m.heads[b]].First; ; m.at++ {
 			for own < end && m.instrs[own].role == tilePhi {
@@ -334,7 +372,7 @@ func (m *matcher) matchPhis() (err error) {
 			for _, input := range inputs {
 				from := m.arrivals[input.From].from
 				if isNew {
-					err = m.readSizeInput(phi, input, edgeOf[edgeKey{from, b}], param)
+					err = m.readSizeInput(phi, input, &m.blocks[from].Succs[m.index[from]], param, len(m.blocks[b].Params))
 				} else if !sameTokens(m.IR, wanted[from], m.out, input.Value) {
 					err = m.errorf("this phi gets another value from %s than in the input", m.IR.Label(from))
 				}
@@ -378,10 +416,13 @@ func (m *matcher) inputsOf(inputs []llvmir.Incoming, phi *llvmir.Instr) ([]llvmi
 	return inputs, nil
 }
 
-func (m *matcher) readSizeInput(phi *llvmir.Instr, input llvmir.Incoming, edge *tileir.EdgeEdits, param int) error {
+func (m *matcher) readSizeInput(phi *llvmir.Instr, input llvmir.Incoming, edge *tileir.EdgeEdits, param, count int) error {
 	s, ok := m.size(m.out.Source(input.Value))
 	if !ok || m.out.Text(phi.Operands.First) != "i8" {
 		return m.errorf("this new phi is not one of sizes")
+	}
+	if edge.Args == nil {
+		edge.Args = make([]tileir.Value, count)
 	}
 	edge.Args[param] = s.Value() // a constant counts as undefined
 	return nil

@@ -1,6 +1,8 @@
 package irformat
 
 import (
+	"strings"
+
 	"github.com/tilecfg/tilecfg/internal/format/alias"
 	"github.com/tilecfg/tilecfg/internal/format/calls"
 	"github.com/tilecfg/tilecfg/internal/format/hoist"
@@ -13,12 +15,13 @@ import (
 // Worker takes one unit at a time from its text to its allocated text, and reuses its memory for the next.
 // The zero value is ready to use.
 type Worker struct {
-	module   *Module
-	unit     *Unit
-	ir, out  llvmir.Function
-	lowerer  lowering.Lowerer
-	function Function
-	emitter  Emitter
+	module    *Module
+	unit      *Unit
+	ir, out   llvmir.Function
+	lowerer   lowering.Lowerer
+	function  Function
+	emitter   Emitter
+	constants map[palette.Config]constant
 }
 
 // facts joins the summaries of calls and the alias analysis.
@@ -105,11 +108,48 @@ func (w *Worker) read() (config string, err error) {
 }
 
 func (w *Worker) lower() error {
-	err := w.lowerWith(w.module.options.Volatile)
+	var err error
+	if w.module.options.Volatile || !isLowered(&w.ir) {
+		err = w.lowerWith(w.module.options.Volatile)
+	}
 	if err == nil && mergesAtCatchSwitch(&w.ir) {
 		return w.lowerWith(true)
 	}
 	return err
+}
+
+// isLowered reports whether only intrinsics and phis make and take tiles, and none of those is a constant.
+func isLowered(ir *llvmir.Function) bool {
+	if strings.Contains(ir.Source(ir.Header()), llvmir.TileType) {
+		return false
+	}
+	for i := range ir.Instrs {
+		in := &ir.Instrs[i]
+		callee, _, args := ir.Callee(in)
+		intrinsic, isAMX := llvmir.FindIntrinsic(callee)
+		var plain bool
+		switch {
+		case isAMX && intrinsic.Form == llvmir.Virtual:
+			plain = takesNamedTiles(ir, args)
+		case in.Op == llvmir.Phi && ir.Text(in.Operands.First) == llvmir.TileType:
+			plain = !strings.Contains(ir.Source(in.Operands), "zeroinitializer")
+		default:
+			plain = in.Op == llvmir.DebugRecord || !strings.Contains(ir.Source(in.Range), llvmir.TileType) && (isAMX || !llvmir.IsUnknownAMX(callee))
+		}
+		if !plain {
+			return false
+		}
+	}
+	return true
+}
+
+func takesNamedTiles(ir *llvmir.Function, args llvmir.Range) bool {
+	for at := args.First; at < args.End; at++ {
+		if ir.Tokens[at+1].Kind == llvmir.Word && ir.Text(at) == llvmir.TileType {
+			return false
+		}
+	}
+	return true
 }
 
 func (w *Worker) lowerWith(volatile bool) error {
@@ -147,15 +187,27 @@ func (w *Worker) ReadBack() (*tileir.Allocation, error) {
 	if err := m.ReadText(w.unit.Name, output.Text, m.Functions[w.unit.symbol].Start, &w.out); err != nil {
 		return nil, err
 	}
-	constants := make(map[string]*palette.Config, len(output.Constants))
-	for i := range output.Constants {
-		constants[constantName(m.prefix, &output.Constants[i])] = &output.Constants[i]
+	if w.constants == nil {
+		w.constants = map[palette.Config]constant{}
 	}
-	return w.function.Match(&w.out, func(name string) (palette.Config, bool) {
-		if constants[name] == nil {
-			return palette.Config{}, false
+	for _, config := range output.Constants {
+		if _, known := w.constants[config]; !known {
+			c := constant{name: constantName(m.prefix, &config)}
+			definition, _ := constantDefinition(c.name, &config)
+			c.read, c.isValid = readConstant(definition)
+			w.constants[config] = c
 		}
-		definition, _ := constantDefinition(name, constants[name])
-		return readConstant(definition)
-	})
+	}
+	byName := make(map[string]constant, len(output.Constants))
+	for _, config := range output.Constants {
+		byName[w.constants[config].name] = w.constants[config]
+	}
+	return w.function.Match(&w.out, func(name string) (palette.Config, bool) { return byName[name].read, byName[name].isValid })
+}
+
+// constant is a config as it has been read back from its definition.
+type constant struct {
+	name    string
+	read    palette.Config
+	isValid bool
 }

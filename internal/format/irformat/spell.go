@@ -113,7 +113,7 @@ func (e *Emitter) call(result string, m tileir.Mnemonic, arguments ...string) {
 // edits writes edits that stand together. The cold ones get a block of their own.
 func (e *Emitter) edits(here *stretch, edits []tileir.Edit) {
 	for i := range edits {
-		edit, start := &edits[i], len(e.out)
+		edit, start := &edits[i], e.out.Len()
 		if edit.Kind == tileir.Guard {
 			here.guards++
 			e.guard(e.label(*here), edits[i+1:])
@@ -121,7 +121,7 @@ func (e *Emitter) edits(here *stretch, edits []tileir.Edit) {
 			e.edit(here.from, edit)
 		}
 		if e.KeepSpans {
-			e.result.Spans[edit] = llvmir.Span{Start: int32(min(start+len("\n  "), len(e.out))), End: int32(len(e.out))}
+			e.result.Spans[edit] = llvmir.Span{Start: int32(min(start+len("\n  "), e.out.Len())), End: int32(e.out.Len())}
 		}
 		if (edit.Cold || edit.Kind == tileir.Guard) && (i+1 == len(edits) || !edits[i+1].Cold) {
 			e.line("br label ", e.label(*here))
