@@ -194,7 +194,7 @@ var faults = []struct {
 	{module("%t = ZERO(i16 1, i16 4)\nnext:"), "no terminator", 4},
 	{module("%t = ZERO(i16 1)"), "shapes of the tiles", 3},
 	{module("%t = call x86_amx @llvm.x86.ttransposed.internal(i16 4, i16 32, x86_amx undef)"), "@llvm.x86.ttransposed.internal", 3},
-	{module("%t = load x86_amx, ptr %p"), "only AMX intrinsics", 3},
+	{module("%t = call x86_amx %p()"), "only AMX intrinsics", 3},
 	{module("%t = bitcast i8192 0 to x86_amx"), "between a tile and a vector", 3},
 	{module("%t = phi x86_amx [ undef ]"), "incomplete", 3},
 }

@@ -84,6 +84,12 @@ var castCases = []lowering{
 		STORE(i16 %m, i16 64, ptr %q, i64 64, x86_amx %u)
 		%other = bitcast VEC splat (i32 1) to <512 x i16>`,
 		"tileload tilestore", []string{"%other = bitcast"}},
+	{"a coroutine's frame holds tiles and cast vectors alike", `%t = load x86_amx, ptr %p, align 64
+		%d = DOT(i16 8, i16 32, i16 32, x86_amx %t, x86_amx %t, x86_amx %t)
+		store x86_amx %d, ptr %p, align 64
+		%u = TILE(splat (i32 1))
+		store x86_amx %u, ptr %q, align 64`,
+		"tileload dot tilestore store", []string{"LOAD(i16 8, i16 32, ptr %p, i64 32)", "store VEC splat (i32 1), ptr %q"}},
 	{"dead casts go", `%v = load VEC, ptr %p
 		%t = TILE(%v)
 		%w = VECTOR(%t)`, "", nil},

@@ -60,6 +60,9 @@ func TestHandlersAndJumpsStayValid(t *testing.T) {
 			for _, opts := range []lowering.Options{{}, {ForLLVM: true}, {Volatile: true}} {
 				inFunclets := 0
 				lowered := lower(t, ir, opts, func(f *llvmir.Function, in *llvmir.Instr) {
+					if in.Op == llvmir.Phi && f.Instrs[f.Terminator(in.Block)].Op == llvmir.CatchSwitch {
+						assert.NotContains(t, f.Source(in.Range), llvmir.TileType)
+					}
 					if site, _ := f.CallSite(in); lowering.ReasonOf(f, in) != "" && f.Bundle(site, `"funclet"`) != "" {
 						inFunclets++
 					}

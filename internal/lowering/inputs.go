@@ -57,7 +57,6 @@ func (w *webs) findHoldings() {
 		start := m.instr
 		if in.label != none { // a size from another phi of the block is one round ahead of the input
 			start = w.Blocks[w.blockOf(m.instr)].First
-			from.partial = from.partial || !w.holdsCode(w.Terminator(w.blockOf(m.instr))) // it could not be stored there
 		}
 		for a, d := range from.shape {
 			if d.known() && !w.dims.available(d, start) {
@@ -77,7 +76,7 @@ func (w *webs) shapeToGive(m *value, in *input) (s shape, absent bool) {
 			want[a] = w.dims.constant(w.dims.atMost(d, axis(a)))
 		}
 	}
-	if !want.known() || !w.holdsCode(in.at) {
+	if !want.known() {
 		return shape{w.dims.constant(palette.MaxRows), w.dims.constant(palette.MaxColsb)}, true
 	}
 	// The allocator does better with an absent tile than with one whose sizes are not those of its use.

@@ -3,7 +3,7 @@
 package lowering
 
 import (
-	"cmp"
+	"sync"
 
 	"github.com/tilecfg/tilecfg/internal/format/calls"
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
@@ -32,8 +32,10 @@ type Result struct {
 type Lowerer struct {
 	function function
 	webs     webs
-	module   *llvmir.Module // that ownCalls are of
-	ownCalls *calls.Summaries
+	// What is known of the last module.
+	module *llvmir.Module
+	calls  func() *calls.Summaries
+	frames func() layout
 }
 
 // Lower lowers a parsed function. It may apply a first round of edits to f itself.
@@ -42,10 +44,12 @@ func (l *Lowerer) Lower(f *llvmir.Function, opts Options) (result Result, err er
 	if !f.HasTiles() {
 		return result, nil
 	}
-	if opts.Calls == nil && l.module != f.Module {
-		l.module, l.ownCalls = f.Module, calls.New(f.Module, nil)
+	if l.module != f.Module {
+		l.startModule(f.Module)
 	}
-	opts.Calls = cmp.Or(opts.Calls, l.ownCalls)
+	if opts.Calls == nil {
+		opts.Calls = l.calls()
+	}
 	l.function.Options = opts
 	again := false
 	removeCasts := func(fn *function) (err error) {
@@ -57,7 +61,12 @@ func (l *Lowerer) Lower(f *llvmir.Function, opts Options) (result Result, err er
 		again, err = rewrite(&l.webs)
 		return err
 	}
-	err = l.run(f, removeCasts, &result)
+	if accessesTiles(f) {
+		err = l.run(f, func(fn *function) error { castAccesses(fn, l.frames()); return nil }, &result)
+	}
+	if err == nil {
+		err = l.run(f, removeCasts, &result)
+	}
 	if err == nil && again {
 		err = l.run(f, removeCasts, &result)
 	}
@@ -65,6 +74,12 @@ func (l *Lowerer) Lower(f *llvmir.Function, opts Options) (result Result, err er
 		err = l.run(f, makeVolatile, &result)
 	}
 	return result, err
+}
+
+func (l *Lowerer) startModule(m *llvmir.Module) {
+	l.module = m
+	l.calls = sync.OnceValue(func() *calls.Summaries { return calls.New(m, nil) })
+	l.frames = sync.OnceValue(func() layout { return frameLayout(m) })
 }
 
 // run applies the edits so far, and replaces them by those of a pass.

@@ -105,7 +105,7 @@ func (r *rewriter) inputOf(m newMerge, in *input) string {
 	case from.isTile() && m.form == asTile:
 		return r.tileOf(from)
 	case from.isTile():
-		return r.sizeOf(from, axis(m.form), r.codePlace(in.at))
+		return r.sizeOf(from, axis(m.form), in.at)
 	case m.form != asTile:
 		return r.compute(in.given[m.form], in.at)
 	}

@@ -5,6 +5,8 @@ package lowering
 // Whatever is done with a tile that exists on every path is then allowed too.
 
 import (
+	"slices"
+
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
 	"github.com/tilecfg/tilecfg/internal/format/alias"
 	"github.com/tilecfg/tilecfg/internal/format/calls"
@@ -111,6 +113,14 @@ func (fn *function) findWorkDone() {
 
 // holdsCode is false of a catchswitch, which only phis may precede.
 func (fn *function) holdsCode(at int32) bool { return fn.Instrs[at].Op != llvmir.CatchSwitch }
+
+// touchesCatchSwitch reports whether an instruction is a phi just before or after a catchswitch.
+// No code can go there to store or load a tile.
+func (fn *function) touchesCatchSwitch(instr int32) bool {
+	hasSwitch := func(block graph.Node) bool { return !fn.holdsCode(fn.Terminator(block)) }
+	block := fn.blockOf(instr)
+	return fn.pads != nil && fn.Instrs[instr].Op == llvmir.Phi && (hasSwitch(block) || slices.ContainsFunc(fn.Graph.Preds(block), hasSwitch))
+}
 
 // codePlace returns the last place that holds code and dominates the given one, which must be reachable.
 func (fn *function) codePlace(at int32) int32 {

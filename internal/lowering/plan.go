@@ -114,6 +114,8 @@ func (w *webs) findSources() {
 		switch s := m.sources; {
 		case m.web.keepsCasts() && !m.typ.isTile():
 			m.inMemory = true
+		case (s.tiles || s.loads || s.vectors) && w.touchesCatchSwitch(m.instr):
+			m.inMemory = true
 		case s.tiles || s.loads && !s.vectors:
 		case s.vectors:
 			// No tile flows in, so one conversion after the merge is better than one for each input.

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tilecfg/tilecfg"
-	"github.com/tilecfg/tilecfg/amxtype"
+	"github.com/tilecfg/tilecfg/internal/lowering"
 	"github.com/tilecfg/tilecfg/internal/testing/emu"
 )
 
@@ -31,16 +31,18 @@ func TestRandomCastsRunRight(t *testing.T) {
 		require.NoError(t, err)
 		module, err := llvm.Prepare(comments + ir)
 		require.NoError(t, err)
-		var lowered, allocated strings.Builder
-		require.NoError(t, amxtype.Lower(&lowered, strings.NewReader(ir), amxtype.Options{}))
-		t.Log(strings.Count(lowered.String(), "1048575"), "guards")
-		mir, err := llvm.ToCut(lowered.String(), emu.O2)
-		require.NoError(t, err)
-		_, err = tilecfg.Run(&allocated, strings.NewReader(mir), tilecfg.Options{})
-		require.NoError(t, err)
-		assembly, err := llvm.FromCut(allocated.String(), emu.O2)
-		require.NoError(t, err)
-		_, err = module.Check(assembly)
-		assert.NoError(t, err)
+		for _, forLLVM := range []bool{false, true} {
+			input := ir
+			if forLLVM {
+				input = lower(t, ir, lowering.Options{ForLLVM: true}, nil)
+			}
+			var allocated strings.Builder
+			_, err = tilecfg.RunIR(&allocated, strings.NewReader(input), tilecfg.Options{})
+			require.NoError(t, err)
+			assembly, err := llvm.Compile(allocated.String(), emu.O2)
+			require.NoError(t, err)
+			_, err = module.With(emu.Rules{NoIdleAMX: true}).Check(assembly)
+			assert.NoError(t, err, "%s, for LLVM: %v", passes, forLLVM)
+		}
 	}
 }

@@ -47,14 +47,14 @@ func (w *webs) findValue(instr int32) error {
 		return w.badCast(in)
 	}
 	if token := w.namesTileType(in); token != none {
-		return w.Errorf(token, "only AMX intrinsics, casts, phis and selects can make or take a tile; cast it to or from a vector here")
+		return w.Errorf(token, "only AMX intrinsics, casts, phis, selects, loads and stores can make or take a tile; cast it to or from a vector here")
 	}
 	return nil
 }
 
 func (w *webs) addValue(k kind, typ irType, instr int32) {
 	in := &w.Instrs[instr]
-	w.needLowering = w.needLowering || k == cast || typ.isTile() && (in.Op == llvmir.Select || !w.reachable(instr))
+	w.needLowering = w.needLowering || k == cast || typ.isTile() && (in.Op == llvmir.Select || !w.reachable(instr) || w.touchesCatchSwitch(instr))
 	switch {
 	case w.reachable(instr):
 		if v := w.newValue(k, typ, instr, in.Name); in.Op == llvmir.Bitcast {
