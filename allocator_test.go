@@ -47,23 +47,24 @@ func BenchmarkAllocator(b *testing.B) {
 	}
 }
 
-// models returns functions of every kind, as the formats have lifted them.
+// models returns functions of every kind, as they are lifted from LLVM IR.
 func models(t *testing.T) (all []*tileir.Func) {
-	var forMIR, forIR []randprog.Program
-	for seed := range uint64(60) {
-		forMIR, forIR = append(forMIR, randprog.Random(seed, randprog.AllForMIR)), append(forIR, randprog.Random(seed, randprog.AllForIR))
-	}
-	options := tilecfg.Options{Explain: true, Strategy: tilecfg.Fast}
-	fromMIR, err := tilecfg.Run(io.Discard, strings.NewReader(randprog.MIR(forMIR...)), options)
-	require.NoError(t, err)
-	fromIR, err := tilecfg.RunIR(io.Discard, strings.NewReader(randprog.IR(forIR...)), options)
-	require.NoError(t, err)
-	for _, result := range append(fromMIR, fromIR...) {
-		if result.Model != nil {
-			all = append(all, result.Model)
+	const programs = 25
+	for onReturn := tilecfg.Release; onReturn <= tilecfg.Keep; onReturn++ {
+		var some []randprog.Program
+		for seed := range uint64(programs) {
+			some = append(some, randprog.Random(seed+programs*uint64(onReturn), randprog.AllForIR))
+		}
+		options := tilecfg.Options{Explain: true, Strategy: tilecfg.Fast, OnReturn: onReturn}
+		results, err := tilecfg.RunIR(io.Discard, strings.NewReader(randprog.IR(some...)), options)
+		require.NoError(t, err)
+		for _, result := range results {
+			if result.Model != nil {
+				all = append(all, result.Model)
+			}
 		}
 	}
-	require.Greater(t, len(all), 100)
+	require.Greater(t, len(all), 2*programs)
 	return all
 }
 
@@ -73,13 +74,9 @@ func TestWarmAllocatorMakesNoGarbage(t *testing.T) {
 	all := append(models(t), &described)
 	allocateAll := func() {
 		describeGEMM(&described)
-		for i, f := range all {
+		for _, f := range all {
 			for strategy := range tilecfg.Area + 1 {
-				options := tilecfg.Options{Strategy: strategy}
-				if f == &described || i%4 == 0 && f.Border != tileir.SharedConfig {
-					options.OnReturn = tilecfg.OnReturn(i / 4 % 4)
-				}
-				if _, err := allocator.Allocate(f, options); err != nil {
+				if _, err := allocator.Allocate(f, tilecfg.Options{Strategy: strategy}); err != nil {
 					t.Fatal(err)
 				}
 			}

@@ -108,7 +108,11 @@ func finish(p *Plan, options Options, emit emitter) (*Result, error) {
 	if err != nil {
 		return nil, &BugError{Function: decided.Func.Name, Err: err}
 	}
-	result := &Result{Name: decided.Func.Name, Model: decided.Func, Allocation: code, Stats: countStats(decided, code), Warnings: decided.Warnings}
+	memory := decided.Memory
+	if emit != nil {
+		memory = nil // the results of a file outlive the work on each function
+	}
+	result := scratch.New(memory, Result{Name: decided.Func.Name, Model: decided.Func, Allocation: code, Stats: countStats(decided, code), Warnings: decided.Warnings})
 	if options.Explain || options.FailOn != 0 {
 		result.Report = describe(decided, code)
 	}

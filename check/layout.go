@@ -41,7 +41,7 @@ func (p *prover) layOut() {
 		p.incoming[n.endIn] = &p.links[i]
 		n.endIn++
 	}
-	p.flow = graph.New(len(p.nodes), edges)
+	p.flow = graph.NewIn(p.memory, len(p.nodes), edges)
 }
 
 // reserveTrace reports whether the allocation has the outline of the function.

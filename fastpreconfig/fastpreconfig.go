@@ -13,6 +13,7 @@ import (
 
 	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/palette"
 )
 
@@ -106,7 +107,7 @@ func (w *walk) shortfall(op *program.Op) (missing uint8) {
 func (w *walk) close(why decision.Cause) {
 	if w.regs > 0 {
 		w.region.Why = why
-		w.Regions = append(w.Regions, w.region)
+		w.Regions = scratch.Append(w.Memory, w.Regions, w.region)
 	}
 	w.region, w.regs, w.hasDot = decision.Region{}, 0, false
 }

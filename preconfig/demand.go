@@ -6,6 +6,7 @@ import (
 
 	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/palette"
 )
 
@@ -131,7 +132,7 @@ type pressure struct {
 func (p *pressure) count(counts []int32, v program.Value, change int32) {
 	shape := p.Values[v].Shape
 	if change > 0 && !slices.Contains(p.touched[max(len(p.touched)-4, 0):], shape) {
-		p.touched = append(p.touched, shape)
+		p.touched = scratch.Append(p.Memory, p.touched, shape)
 	}
 	// The lists of live values are samples, so a value may die that was never counted.
 	change = max(change, -counts[shape])

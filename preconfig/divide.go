@@ -79,7 +79,7 @@ func (d *divider) visit(b int32) {
 		d.pressure.enter(block)
 	}
 	if d.IsHeader(b) {
-		d.scopes = append(d.scopes, scope{firstRegion: len(d.Regions), entry: at, entryFreq: freq, entryLive: d.pressure.total})
+		d.scopes = scratch.Append(d.Memory, d.scopes, scope{firstRegion: len(d.Regions), entry: at, entryFreq: freq, entryLive: d.pressure.total})
 		// Every trip but the first starts with the config of the last one. Nor does a loop gain from a path that
 		// skips some of its work: whether it is skipped depends on the problem, and some problems run it all on every trip.
 		at.warm = 1
@@ -176,7 +176,7 @@ func (d *divider) extend(run *demand, at arrival, freq float64, live int32) {
 
 func (d *divider) close(s *scope) {
 	if !s.open.isEmpty() {
-		d.Regions = append(scratch.Grow(d.Regions, 1), s.open.region())
+		d.Regions = scratch.Append(d.Memory, d.Regions, s.open.region())
 		s.splitCost += s.openCost
 		s.open.reset()
 	}

@@ -136,6 +136,6 @@ func (p *placer) forecast(d program.Dim, block, index int32) program.Dim {
 		}
 	}
 	forecast, _ := p.Forecast(d, block, index)
-	p.forecasts = append(p.forecasts, [2]program.Dim{d, forecast})
+	p.forecasts = scratch.Append(p.Memory, p.forecasts, [2]program.Dim{d, forecast})
 	return forecast
 }

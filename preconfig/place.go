@@ -94,7 +94,7 @@ func (p *placer) insert(n decision.Node) {
 			held.Set(step.Reg, step.Value, step.Kind == decision.Reload && step.Slot >= 0)
 			held.shapes[step.Reg] = step.Shape
 		}
-		result = append(result, *step)
+		result = scratch.Append(p.Memory, result, *step)
 	}
 	p.Code[n] = result
 }
@@ -106,13 +106,13 @@ func (p *placer) configure(result []decision.Step, n decision.Node, at *point, h
 	if !guarded {
 		at.config.Compared, at.config.MayBeUnloaded = [2]decision.RegSet{}, false
 	}
-	p.Configs = append(p.Configs, at.config)
+	p.Configs = scratch.Append(p.Memory, p.Configs, at.config)
 	add := func(step decision.Step) {
 		step.At, step.Cold, step.Config = index, guarded, config
-		result = append(result, step)
+		result = scratch.Append(p.Memory, result, step)
 	}
 	if guarded {
-		result = append(result, decision.Step{Kind: decision.Guard, At: index, Op: none, Config: config})
+		result = scratch.Append(p.Memory, result, decision.Step{Kind: decision.Guard, At: index, Op: none, Config: config})
 	}
 	var restores [palette.Tiles]decision.Step
 	for r := range at.live.All() {

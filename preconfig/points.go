@@ -1,7 +1,6 @@
 package preconfig
 
 import (
-	"slices"
 	"sort"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/decision"
@@ -57,7 +56,7 @@ func (p *placer) findPoints(n decision.Node) {
 	if len(steps) == 0 {
 		return
 	}
-	p.live = slices.Grow(p.live[:0], len(steps))[:len(steps)]
+	p.live = scratch.Room(p.Memory, p.live[:0], len(steps))[:len(steps)]
 	live := p.LiveOut(n, p.liveIn)
 	for i := len(steps) - 1; i >= 0; i-- {
 		live = p.StepBack(&steps[i], live)
@@ -81,7 +80,7 @@ func (p *placer) findPoints(n decision.Node) {
 			}
 			if shapes[step.Reg] = shape; earliest > current {
 				current = p.quietest(earliest, i)
-				p.points = append(p.points, point{step: int32(current), live: p.live[current]})
+				p.points = scratch.Append(p.Memory, p.points, point{step: int32(current), live: p.live[current]})
 			}
 			touched[step.Reg] = i + 1
 		}
@@ -187,8 +186,8 @@ func (p *placer) prepare(e int32, use *loopUse) {
 		}
 	}
 	steps := &p.Code[p.EdgeNode(e)]
-	*steps = slices.Grow(*steps, use.written.Len())
+	*steps = scratch.Room(p.Memory, *steps, use.written.Len())
 	for r := range (use.written &^ p.liveIn[edge.To]).All() {
-		*steps = append(*steps, decision.Step{Kind: decision.Prepare, Reg: r, At: end, Op: none, Shape: use.shapes[r]})
+		*steps = scratch.Append(p.Memory, *steps, decision.Step{Kind: decision.Prepare, Reg: r, At: end, Op: none, Shape: use.shapes[r]})
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 )
 
 // candidate is a value that could start a block in a register.
@@ -98,7 +99,7 @@ func (c *candidate) arrive(r decision.Reg, freq float64, stored bool) {
 
 func (a *global) addCandidate(v program.Value) {
 	distance, _ := a.NextUse(v, a.block, a.pos)
-	a.candidates = append(a.candidates, candidate{value: v, distance: distance, stored: a.Values[v].Block != a.block})
+	a.candidates = scratch.Append(a.Memory, a.candidates, candidate{value: v, distance: distance, stored: a.Values[v].Block != a.block})
 }
 
 func (a *global) candidateFor(v program.Value, phis int) *candidate {

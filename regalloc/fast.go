@@ -20,7 +20,7 @@ func Fast(handle *plan.Plan) error {
 	if err != nil {
 		return err
 	}
-	a := &fast{Plan: p, reloaded: scratch.Make[decision.Cause](p.Memory, len(p.Values))}
+	a := scratch.New(p.Memory, fast{Plan: p, reloaded: scratch.Make[decision.Cause](p.Memory, len(p.Values))})
 	a.steps = scratch.Reserve[decision.Step](p.Memory, 2*len(p.Ops)+len(p.Regions))
 	p.Configs = scratch.Reserve[decision.Config](p.Memory, len(p.Regions)+len(p.Regions)/4)
 	a.resolvePhis()
@@ -55,14 +55,14 @@ func (a *fast) addIdleSteps(block *program.Block) {
 		if a.Ops[op].Idle {
 			step := a.IdleStep(op)
 			a.reloaded[step.Value] = decision.BlockEnd
-			a.steps = append(a.steps, step)
+			a.steps = scratch.Append(a.Memory, a.steps, step)
 		}
 	}
 }
 
 func (a *fast) add(step decision.Step) {
 	step.At, step.Op = a.Ops[a.op].At, a.op
-	a.steps = append(a.steps, step)
+	a.steps = scratch.Append(a.Memory, a.steps, step)
 }
 
 func (a *fast) load(v program.Value, r decision.Reg, why decision.Cause) {
@@ -99,8 +99,8 @@ func (a *fast) allocate(region *decision.Region) {
 			a.load(v, r, decision.Reconfigure)
 		}
 	}
-	a.steps = append(a.steps, decision.Step{Kind: decision.Configure, At: a.Ops[a.op].At, Op: none, Config: int32(len(a.Configs))})
-	a.Configs = append(a.Configs, config)
+	a.steps = scratch.Append(a.Memory, a.steps, decision.Step{Kind: decision.Configure, At: a.Ops[a.op].At, Op: none, Config: int32(len(a.Configs))})
+	a.Configs = scratch.Append(a.Memory, a.Configs, config)
 }
 
 // visit adds an op's steps, last first.
@@ -189,7 +189,7 @@ func (a *fast) pick(shape program.ShapeID, locked decision.RegSet) decision.Reg 
 
 // resolvePhis moves phi inputs from slot to slot on the edges, where they do not share one already.
 func (a *fast) resolvePhis() {
-	edges := &fastEdges{fast: a}
+	edges := scratch.New(a.Memory, fastEdges{fast: a})
 	m := mover{Plan: a.Plan, policy: edges}
 	for e := range int32(len(a.Edges)) {
 		if edge := &a.Edges[e]; len(a.Blocks[edge.To].Phis) > 0 {
@@ -214,7 +214,7 @@ func (e *fastEdges) emit(step decision.Step) {
 	if step.At = e.at; step.Kind == decision.Reload {
 		e.reloaded[step.Value] = decision.BlockEnd
 	}
-	e.steps = append(e.steps, step)
+	e.steps = scratch.Append(e.Memory, e.steps, step)
 }
 
 // scratch gives each shape a register, and starts a config when there is none or it is full.
@@ -224,7 +224,7 @@ func (e *fastEdges) scratch(shape program.ShapeID, _ decision.RegSet) decision.R
 	}
 	if e.shaped == 0 || e.shaped == decision.AllRegs {
 		e.emit(decision.Step{Kind: decision.Configure, Op: none, Config: int32(len(e.Configs))})
-		e.Configs, e.shaped = append(e.Configs, decision.Config{Why: decision.Join}), 0
+		e.Configs, e.shaped = scratch.Append(e.Memory, e.Configs, decision.Config{Why: decision.Join}), 0
 	}
 	r, config := (^e.shaped).First(), &e.Configs[len(e.Configs)-1]
 	e.shapes[r], e.shaped = shape, e.shaped|decision.Only(r)

@@ -73,10 +73,10 @@ type valueState struct {
 }
 
 func newGlobal(p *decision.Plan) *global {
-	a := &global{
+	a := scratch.New(p.Memory, global{
 		Plan: p, layouts: newLayouts(p),
 		groups: scratch.Make[groupState](p.Memory, len(p.Values)), values: scratch.Make[valueState](p.Memory, len(p.Values)), loops: scratch.Make[loopState](p.Memory, len(p.Loops)),
-	}
+	})
 	a.steps = scratch.Reserve[decision.Step](p.Memory, len(p.Ops)+len(p.Ops)/2)
 	a.mover = mover{Plan: p, policy: a}
 	p.Entry, p.Exit = scratch.Make[decision.Registers](p.Memory, len(p.Blocks)), scratch.Make[decision.Registers](p.Memory, len(p.Blocks))
@@ -135,7 +135,7 @@ func (a *global) charge(cycles float64) {
 
 func (a *global) emit(step decision.Step) {
 	step.At, step.Op = a.at, a.op
-	a.steps = append(a.steps, step)
+	a.steps = scratch.Append(a.Memory, a.steps, step)
 	switch {
 	case step.Optional:
 		home := a.Values[step.Value].Block

@@ -59,10 +59,10 @@ func (m *mover) resolve(e int32, from, to *decision.Registers) {
 		if r, ok := to.Find(phi.Def); ok {
 			sources[r], inRegister = input, inRegister|decision.Only(r)
 		} else if m.Home(input) == m.Home(phi.Def) && !m.needsNoSlot(input) {
-			m.Handovers = append(m.Handovers, decision.Handover{Node: m.node, Value: input})
+			m.Handovers = scratch.Append(m.Memory, m.Handovers, decision.Handover{Node: m.node, Value: input})
 			m.store(input)
 		} else {
-			m.stores = append(m.stores, slotMove{fetch: m.fetch(input, 0), to: m.Home(phi.Def)})
+			m.stores = scratch.Append(m.Memory, m.stores, slotMove{fetch: m.fetch(input, 0), to: m.Home(phi.Def)})
 		}
 	}
 	for r := range from.Used.All() {
@@ -77,7 +77,7 @@ func (m *mover) resolve(e int32, from, to *decision.Registers) {
 			continue
 		}
 		load := m.fetch(sources[r], r)
-		if m.loads = append(m.loads, load); load.Kind == decision.Reload || to.Stored.Has(r) && !inRegister.Has(r) {
+		if m.loads = scratch.Append(m.Memory, m.loads, load); load.Kind == decision.Reload || to.Stored.Has(r) && !inRegister.Has(r) {
 			m.store(sources[r])
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/palette"
 	"github.com/tilecfg/tilecfg/tileir"
 )
@@ -26,7 +27,7 @@ func (w *writer) loadConstant(config *decision.Config) {
 	first := max(len(*constants)-recent, 0)
 	index := first + slices.Index((*constants)[first:], constant)
 	if index < first {
-		index, *constants = len(*constants), append(*constants, constant)
+		index, *constants = len(*constants), scratch.Append(w.Memory, *constants, constant)
 	}
 	if w.marksLoss {
 		w.setByte(tileir.PaletteOffset, uint16(palette.AMX))

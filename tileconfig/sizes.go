@@ -33,7 +33,8 @@ func (w *writer) sizeOf(d program.Dim) tileir.Size {
 		return known.sizes[i]
 	}
 	if info.Kind == program.MergedDim {
-		return tileir.SizeOf(w.phiOf[d])
+		phi, _ := w.phiOf.Get(d)
+		return tileir.SizeOf(phi)
 	}
 	size := w.compute(tileir.LowByte, tileir.SizeOf(w.forecast(info.Recipe, info.Value)))
 	if info.Kind == program.Quarter {
@@ -113,7 +114,7 @@ func (w *writer) entries(config *decision.Config, regs decision.RegSet) (entries
 
 // sizePhis are the integer phis that tile phis of differing shapes need.
 type sizePhis struct {
-	phiOf  map[program.Dim]tileir.Value
+	phiOf  scratch.Map[program.Dim, tileir.Value]
 	inputs []phiInput // by block, and then by index
 }
 
@@ -130,7 +131,7 @@ func (w *writer) findSizePhis() {
 	want := func(dims []program.Dim) {
 		for _, d := range dims {
 			if !d.IsConstant() && w.Dim(d).Kind == program.MergedDim {
-				work = append(work, d)
+				work = scratch.Append(w.Memory, work, d)
 			}
 		}
 	}
@@ -147,7 +148,7 @@ func (w *writer) findSizePhis() {
 		}
 	}
 	for ; len(work) > 0; work = work[1:] {
-		if _, made := w.phiOf[work[0]]; !made {
+		if !w.phiOf.Has(work[0]) {
 			w.addSizePhi(work[0])
 			want(w.Dim(work[0]).Inputs)
 		}
@@ -156,17 +157,15 @@ func (w *writer) findSizePhis() {
 }
 
 func (w *writer) addSizePhi(d program.Dim) {
-	if w.phiOf == nil {
-		w.phiOf = map[program.Dim]tileir.Value{}
-	}
 	info, phi := w.Dim(d), w.newValue()
 	block := &w.result.Blocks[w.Blocks[info.Block].ID]
-	w.phiOf[d], block.Params = phi, append(block.Params, phi)
+	w.phiOf.Put(w.Memory, d, phi)
+	block.Params = scratch.Append(w.Memory, block.Params, phi)
 	for slot, e := range w.Blocks[info.Block].Preds {
 		from := &w.Blocks[w.Edges[e].From]
 		input := phiInput{w.Edges[e].From, w.ExitIndex(e), w.newValue(), info.Inputs[slot]}
 		edge := &w.result.Blocks[from.ID].Succs[e-from.Succs[0]]
-		w.inputs, edge.Args = append(w.inputs, input), append(edge.Args, input.result)
+		w.inputs, edge.Args = scratch.Append(w.Memory, w.inputs, input), scratch.Append(w.Memory, edge.Args, input.result)
 	}
 }
 

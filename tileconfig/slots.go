@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/emirpasic/gods/queues/priorityqueue"
-
 	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
@@ -36,19 +34,22 @@ func (w *writer) assignSlots() {
 	}
 	slices.SortStableFunc(leases, func(a, b lease) int { return cmp.Compare(a.from, b.from) })
 	w.slotOf = scratch.Make[tileir.Slot](w.Memory, w.slotCount())
-	running := priorityqueue.NewWith(func(a, b any) int { return cmp.Compare(a.(*lease).to, b.(*lease).to) })
+	ending := scratch.AppendAll(w.Memory, nil, leases)
+	for i := range ending {
+		// A lease may be empty, but must not end before it has its slot.
+		ending[i].to = max(ending[i].to, ending[i].from+1)
+	}
+	slices.SortStableFunc(ending, func(a, b lease) int { return cmp.Compare(a.to, b.to) })
 	// After longjmp, a slot must still hold what it held at setjmp.
 	share := !w.Func.ReturnsTwice
-	for i := range leases {
-		slot := &w.slotOf[w.slotIndex(leases[i].slot)]
-		if first, ok := running.Peek(); ok && share && first.(*lease).to <= leases[i].from {
-			running.Dequeue()
-			*slot = w.slot(first.(*lease).slot)
+	for _, l := range leases {
+		slot := &w.slotOf[w.slotIndex(l.slot)]
+		if share && ending[0].to <= l.from {
+			*slot, ending = w.slot(ending[0].slot), ending[1:]
 		} else {
 			*slot = tileir.Slot(w.result.Slots)
 			w.result.Slots++
 		}
-		running.Enqueue(&leases[i])
 	}
 }
 

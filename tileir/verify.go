@@ -24,9 +24,9 @@ func (f *Func) Verify() error {
 	if work.Graph != nil {
 		return nil
 	}
-	v := verifier{Func: f, arena: work.Memory}
+	v := scratch.New(work.Memory, verifier{Func: f, arena: work.Memory})
 	for _, phase := range [...]func(*verifier) error{(*verifier).checkBlocks, (*verifier).checkValues, (*verifier).checkUses} {
-		if err := phase(&v); err != nil {
+		if err := phase(v); err != nil {
 			return err
 		}
 	}
@@ -67,10 +67,10 @@ func (v *verifier) checkBlocks() error {
 				return v.Errorf(end, "the edge to %s leaves early, but not from a call; set Exit to the call's index", v.BlockName(edge.To))
 			}
 			listedBy[edge.To] = b + 1
-			edges = append(edges, graph.Edge{From: graph.Node(b), To: graph.Node(edge.To)})
+			edges = scratch.Append(v.arena, edges, graph.Edge{From: graph.Node(b), To: graph.Node(edge.To)})
 		}
 	}
-	v.flow = graph.New(len(v.Blocks), edges)
+	v.flow = graph.NewIn(v.arena, len(v.Blocks), edges)
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 )
 
 // access is a step that reads or writes the slot of a value.
@@ -14,9 +15,11 @@ type access struct {
 	spill *Step // nil for a read
 }
 
+type stepSet = scratch.Map[*Step, struct{}]
+
 // findDeadSpills looks at the values that are reloaded on some paths only. As a rule,
 // a value that leaves the registers while it is live is sure to be reloaded.
-func (p *Plan) findDeadSpills(accounts []account) map[*Step]bool {
+func (p *Plan) findDeadSpills(accounts []account) stepSet {
 	var accesses []access
 	for n, steps := range p.Code {
 		for i := range steps {
@@ -27,7 +30,7 @@ func (p *Plan) findDeadSpills(accounts []account) map[*Step]bool {
 			last := len(accesses) - 1
 			switch {
 			case step.Optional:
-				accesses = append(accesses, access{step.Value, Node(n), step})
+				accesses = scratch.Append(p.Memory, accesses, access{step.Value, Node(n), step})
 			case step.Cold && isSavedJustBefore(steps, i):
 				// The cold path serves itself, and is no concern of the others.
 				for accesses[last].value != step.Value {
@@ -35,21 +38,21 @@ func (p *Plan) findDeadSpills(accounts []account) map[*Step]bool {
 				}
 				accesses = slices.Delete(accesses, last, last+1)
 			default:
-				accesses = append(accesses, access{step.Value, Node(n), nil})
+				accesses = scratch.Append(p.Memory, accesses, access{step.Value, Node(n), nil})
 			}
 		}
 	}
 	for _, handover := range p.Handovers {
 		if accounts[handover.Value].mayHaveDeadSpills() {
-			accesses = append(accesses, access{handover.Value, handover.Node, nil})
+			accesses = scratch.Append(p.Memory, accesses, access{handover.Value, handover.Node, nil})
 		}
 	}
 	if accesses == nil {
-		return nil
+		return stepSet{}
 	}
 	slices.SortStableFunc(accesses, func(a, b access) int { return cmp.Or(cmp.Compare(a.value, b.value), cmp.Compare(a.node, b.node)) })
-	l := slotLiveness{Plan: p, dead: map[*Step]bool{}}
-	l.awaited, l.overwrites = slices.Repeat([]program.Value{none}, len(p.Code)), slices.Repeat([]program.Value{none}, len(p.Code))
+	l := slotLiveness{Plan: p}
+	l.awaited, l.overwrites = scratch.Repeat[program.Value](p.Memory, none, len(p.Code)), scratch.Repeat[program.Value](p.Memory, none, len(p.Code))
 	for len(accesses) > 0 {
 		count := 1
 		for count < len(accesses) && accesses[count].value == accesses[0].value {
@@ -77,7 +80,7 @@ type slotLiveness struct {
 	*Plan
 	// By node: the last value whose slot was found to be read after it, and to be written in it.
 	awaited, overwrites []program.Value
-	dead                map[*Step]bool
+	dead                stepSet
 }
 
 // follow walks back from the reads of one value's slot to its spills.
@@ -88,13 +91,13 @@ func (l *slotLiveness) follow(accesses []access) {
 		if a.spill != nil && !a.spill.Cold {
 			l.overwrites[a.node] = v
 		} else if a.spill == nil && l.overwrites[a.node] != v {
-			work = append(work, a.node)
+			work = scratch.Append(l.Memory, work, a.node)
 		}
 	}
 	mark := func(n Node) {
 		if l.awaited[n] != v {
 			if l.awaited[n] = v; l.overwrites[n] != v {
-				work = append(work, n)
+				work = scratch.Append(l.Memory, work, n)
 			}
 		}
 	}
@@ -114,7 +117,7 @@ func (l *slotLiveness) follow(accesses []access) {
 		case a.spill == nil:
 			l.awaited[a.node] = v
 		case l.awaited[a.node] != v:
-			l.dead[a.spill] = true
+			l.dead.Put(l.Memory, a.spill, struct{}{})
 		case !a.spill.Cold:
 			l.awaited[a.node] = none
 		}

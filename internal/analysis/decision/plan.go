@@ -63,7 +63,7 @@ type Handover struct {
 
 // New returns an empty plan.
 func New(p *program.Program, costs tileir.Costs) *Plan {
-	return &Plan{Program: p, Costs: costs, Code: scratch.Make[[]Step](p.Memory, len(p.Blocks)+len(p.Edges))}
+	return scratch.New(p.Memory, Plan{Program: p, Costs: costs, Code: scratch.Make[[]Step](p.Memory, len(p.Blocks)+len(p.Edges))})
 }
 
 // Handle is a pointer to the public plan.Plan, which carries a Plan.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 )
 
 // account sums up the Optional spills of a value.
@@ -24,13 +25,13 @@ func (p *Plan) settleSpills() bool {
 		return false
 	}
 	if p.Unstored == nil {
-		p.Unstored = make([]bool, len(p.Values))
+		p.Unstored = scratch.Make[bool](p.Memory, len(p.Values))
 	}
 	accounts := p.countReads()
 	dead := p.findDeadSpills(accounts)
 	for n, steps := range p.Code {
 		for i := range steps {
-			if step := &steps[i]; step.Optional && !dead[step] {
+			if step := &steps[i]; step.Optional && !dead.Has(step) {
 				a := &accounts[step.Value]
 				a.freq, a.why, a.fit = a.freq+p.Freq(Node(n), step), step.Why, step.Fit
 			}
@@ -49,14 +50,14 @@ func (p *Plan) settleSpills() bool {
 	}
 	var settled []Step
 	for n := range Node(len(p.Code)) {
-		settled = p.settleNode(slices.Grow(settled[:0], len(p.Code[n])), n, accounts, dead)
-		p.Code[n] = append(p.Code[n][:0], settled...)
+		settled = p.settleNode(scratch.Room(p.Memory, settled[:0], len(p.Code[n])), n, accounts, dead)
+		p.Code[n] = scratch.AppendAll(p.Memory, p.Code[n][:0], settled)
 	}
 	return true
 }
 
 func (p *Plan) countReads() []account {
-	accounts := make([]account, len(p.Values))
+	accounts := scratch.Make[account](p.Memory, len(p.Values))
 	for _, steps := range p.Code {
 		for i := range steps {
 			switch step := &steps[i]; {
@@ -82,12 +83,12 @@ func (p *Plan) defines(step *Step) bool {
 	return (step.Kind == Run || step.Kind == Reload && step.Slot <= firstTransfer) && step.Value != none
 }
 
-func (p *Plan) settleNode(settled []Step, n Node, accounts []account, dead map[*Step]bool) []Step {
+func (p *Plan) settleNode(settled []Step, n Node, accounts []account, dead stepSet) []Step {
 	storeAtDef := func(v program.Value, r Reg, at, op int32) {
 		if a := &accounts[v]; a.storedAtDef {
 			spill := p.SpillStep(v, r, a.why)
 			spill.At, spill.Op, spill.Fit = at, op, a.fit
-			settled = append(settled, spill)
+			settled = scratch.Append(p.Memory, settled, spill)
 		}
 	}
 	if p.EdgeOf(n) == nil {
@@ -99,14 +100,14 @@ func (p *Plan) settleNode(settled []Step, n Node, accounts []account, dead map[*
 	for i := range p.Code[n] {
 		switch step := &p.Code[n][i]; {
 		case !step.Optional:
-			if settled = append(settled, *step); p.defines(step) {
+			if settled = scratch.Append(p.Memory, settled, *step); p.defines(step) {
 				storeAtDef(step.Value, step.Reg, step.At, step.Op)
 			}
 		case accounts[step.Value].storedAtDef:
-		case !accounts[step.Value].reloaded || dead[step]:
+		case !accounts[step.Value].reloaded || dead.Has(step):
 			p.Unstored[step.Value] = true
 		default:
-			settled = append(settled, *step)
+			settled = scratch.Append(p.Memory, settled, *step)
 		}
 	}
 	return settled

@@ -2,6 +2,7 @@ package decision
 
 import (
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/palette"
 	"github.com/tilecfg/tilecfg/tileir"
 )
@@ -139,7 +140,7 @@ func (p *Plan) IdleMove(n Node, v program.Value, from, to Slot) Step {
 	if p.Values[v].Kind != program.Zero {
 		step.Kind, step.From = CopySlot, from
 		if from >= 0 {
-			p.Handovers = append(p.Handovers, Handover{n, v})
+			p.Handovers = scratch.Append(p.Memory, p.Handovers, Handover{n, v})
 		}
 	}
 	return step

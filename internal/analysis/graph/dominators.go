@@ -1,5 +1,7 @@
 package graph
 
+import "github.com/tilecfg/tilecfg/internal/analysis/scratch"
+
 // Idom returns the immediate dominator of n, or None for the entry and for unreachable nodes.
 func (g *Graph) Idom(n Node) Node { return g.idom[n] }
 
@@ -16,7 +18,7 @@ func (g *Graph) DomInterval(n Node) (first, end int32) { return g.domFirst[n], g
 // findDominators is the Semi-NCA algorithm. It works on preorder numbers.
 func (g *Graph) findDominators() {
 	count := len(g.preorder)
-	memory := table{make([]int32, 4*count), count}
+	memory := table{scratch.Make[int32](g.memory, 4*count), count}
 	semi, best, link, dom := memory.column(), memory.column(), memory.column(), memory.column()
 	for i := 1; i < count; i++ {
 		dom[i] = g.pre[g.parent[g.preorder[i]]]
@@ -29,7 +31,7 @@ func (g *Graph) findDominators() {
 			v := g.pre[pred]
 			if v > w {
 				for u := v; link[u] > w; u = link[u] {
-					path = append(path, u)
+					path = scratch.Append(g.memory, path, u)
 				}
 				for ; len(path) > 0; path = path[:len(path)-1] {
 					u := path[len(path)-1]
@@ -53,7 +55,7 @@ func (g *Graph) findDominators() {
 }
 
 func (g *Graph) numberDominatorTree() {
-	size := make([]int32, g.Len())
+	size := scratch.Make[int32](g.memory, g.Len())
 	for _, n := range g.postorder {
 		size[n]++
 		if n != 0 {

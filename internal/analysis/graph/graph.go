@@ -3,8 +3,9 @@
 package graph
 
 import (
-	"slices"
 	"sync"
+
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 )
 
 // Node is a dense node number. Node 0 is the entry.
@@ -18,6 +19,7 @@ type Edge struct{ From, To Node }
 
 // Graph is an immutable directed graph with its dominator tree.
 type Graph struct {
+	memory       *scratch.Arena
 	succs, preds adjacency
 
 	// Depth-first search from the entry.
@@ -36,11 +38,14 @@ type Graph struct {
 }
 
 // New analyses the graph of n > 0 nodes. Successors and predecessors keep the order of edges.
-func New(n int, edges []Edge) *Graph {
-	g := &Graph{
-		succs: group(n, edges, func(e Edge) (Node, Node) { return e.From, e.To }),
-		preds: group(n, edges, func(e Edge) (Node, Node) { return e.To, e.From }),
-	}
+func New(n int, edges []Edge) *Graph { return NewIn(nil, n, edges) }
+
+// NewIn is New with all memory, also that of the Nest, taken from an arena.
+func NewIn(memory *scratch.Arena, n int, edges []Edge) *Graph {
+	g := &scratch.Make[Graph](memory, 1)[0]
+	g.memory = memory
+	g.succs = g.group(n, edges, func(e Edge) (Node, Node) { return e.From, e.To })
+	g.preds = g.group(n, edges, func(e Edge) (Node, Node) { return e.To, e.From })
 	g.search()
 	g.findDominators()
 	return g
@@ -68,8 +73,8 @@ type adjacency struct {
 
 func (a adjacency) of(n Node) []Node { return a.nodes[a.start[n]:a.start[n+1]:a.start[n+1]] }
 
-func group(n int, edges []Edge, split func(Edge) (key, value Node)) adjacency {
-	memory := make([]int32, n+2+len(edges))
+func (g *Graph) group(n int, edges []Edge, split func(Edge) (key, value Node)) adjacency {
+	memory := scratch.Make[int32](g.memory, n+2+len(edges))
 	start, nodes := memory[:n+2], memory[n+2:]
 	for _, e := range edges {
 		key, _ := split(e)
@@ -98,13 +103,13 @@ func (t *table) column() []int32 {
 	return column
 }
 
-func nones(n int) []int32 { return slices.Repeat([]int32{None}, n) }
+func (g *Graph) nones(n int) []int32 { return scratch.Repeat[int32](g.memory, None, n) }
 
 func (g *Graph) search() {
 	n := len(g.succs.start) - 1
-	memory := table{nones(3 * n), n}
+	memory := table{g.nones(3 * n), n}
 	g.pre, g.parent, g.idom = memory.column(), memory.column(), memory.column()
-	memory = table{make([]int32, 6*n), n}
+	memory = table{scratch.Make[int32](g.memory, 6*n), n}
 	g.lastBelow, g.domFirst, g.domEnd = memory.column(), memory.column(), memory.column()
 	g.preorder, g.postorder = memory.column()[:1], memory.column()[:0]
 	g.pre[0] = 0

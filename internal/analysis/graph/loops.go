@@ -1,6 +1,10 @@
 package graph
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
+)
 
 // MaxLoopDepth bounds loop nesting, and with it the work per node.
 const MaxLoopDepth = 2000
@@ -40,15 +44,15 @@ func (g *Graph) findLoops() (*Nest, error) {
 	if err != nil {
 		return nil, err
 	}
-	size := make([]int32, g.Len())
+	size := scratch.Make[int32](g.memory, g.Len())
 	for _, n := range g.postorder {
 		size[n]++
 		if enclosing[n] != None {
 			size[enclosing[n]] += size[n]
 		}
 	}
-	nest := &Nest{Order: make([]Node, len(g.postorder)), Index: nones(g.Len()), LoopOf: nones(g.Len())}
-	nextFree := make([]int32, g.Len()+1) // by header + 1
+	nest := scratch.New(g.memory, Nest{Order: scratch.Make[Node](g.memory, len(g.postorder)), Index: g.nones(g.Len()), LoopOf: g.nones(g.Len())})
+	nextFree := scratch.Make[int32](g.memory, g.Len()+1) // by header + 1
 	for i := len(g.postorder) - 1; i >= 0; i-- {
 		n := g.postorder[i]
 		at := nextFree[enclosing[n]+1]
@@ -66,7 +70,7 @@ func (g *Graph) findLoops() (*Nest, error) {
 				loop.Depth += nest.Loops[loop.Parent].Depth
 			}
 			nest.LoopOf[n] = int32(len(nest.Loops))
-			nest.Loops = append(nest.Loops, loop)
+			nest.Loops = scratch.Append(g.memory, nest.Loops, loop)
 		}
 	}
 	return nest, nil
@@ -75,17 +79,17 @@ func (g *Graph) findLoops() (*Nest, error) {
 // findHeaders collapses loops from the inside out, as Havlak's algorithm does.
 // It gives each node the header of the innermost loop that it is in but does not head.
 func (g *Graph) findHeaders() (enclosing []Node, isHeader []bool, err error) {
-	enclosing, isHeader = nones(g.Len()), make([]bool, g.Len())
-	collapsed := NewUnionFind(g.Len())
-	height := make([]int32, g.Len())
-	sideEntries := map[Node][]Node{}
+	enclosing, isHeader = g.nones(g.Len()), scratch.Make[bool](g.memory, g.Len())
+	collapsed := NewUnionFindIn(g.memory, g.Len())
+	height := scratch.Make[int32](g.memory, g.Len())
+	var sideEntries scratch.Map[Node, []Node]
 	var work []Node
 	for i := len(g.preorder) - 1; i >= 0; i-- {
 		header := g.preorder[i]
 		for _, pred := range g.Preds(header) {
 			if g.searchedBelow(header, pred) {
 				isHeader[header] = true
-				work = append(work, pred)
+				work = scratch.Append(g.memory, work, pred)
 			}
 		}
 		for len(work) > 0 {
@@ -98,13 +102,15 @@ func (g *Graph) findHeaders() (enclosing []Node, isHeader []bool, err error) {
 			switch {
 			case n == header:
 			case !g.searchedBelow(header, n):
-				sideEntries[header] = append(sideEntries[header], n)
+				entries, _ := sideEntries.Get(header)
+				sideEntries.Put(g.memory, header, scratch.Append(g.memory, entries, n))
 			default:
 				enclosing[n] = header
 				collapsed.Attach(n, header)
 				height[header] = max(height[header], height[n])
-				work = append(append(work, g.Preds(n)...), sideEntries[n]...)
-				delete(sideEntries, n)
+				entries, _ := sideEntries.Get(n)
+				work = scratch.AppendAll(g.memory, work, g.Preds(n))
+				work = scratch.AppendAll(g.memory, work, entries)
 			}
 		}
 		if isHeader[header] {

@@ -1,11 +1,16 @@
 package graph
 
+import "github.com/tilecfg/tilecfg/internal/analysis/scratch"
+
 // UnionFind partitions the numbers below its length into sets.
 type UnionFind []int32
 
 // NewUnionFind returns n sets of one member each.
-func NewUnionFind(n int) UnionFind {
-	u := make(UnionFind, n)
+func NewUnionFind(n int) UnionFind { return NewUnionFindIn(nil, n) }
+
+// NewUnionFindIn is NewUnionFind in an arena.
+func NewUnionFindIn(memory *scratch.Arena, n int) UnionFind {
+	u := scratch.Make[int32](memory, n)
 	for i := range u {
 		u[i] = int32(i)
 	}

@@ -3,6 +3,7 @@ package program
 import (
 	"strconv"
 
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/palette"
 	"github.com/tilecfg/tilecfg/tileir"
 )
@@ -105,7 +106,7 @@ func (p *Program) DimName(d Dim) string {
 func (p *Program) ShapeName(s Shape) string { return p.DimName(s[0]) + "x" + p.DimName(s[1]) }
 
 func (p *Program) addDim(info DimInfo) Dim {
-	p.dims = append(p.dims, info)
+	p.dims = scratch.Append(p.Memory, p.dims, info)
 	return firstVariable + Dim(len(p.dims)-1)
 }
 
@@ -125,22 +126,25 @@ func (b *builder) quarter(d Dim) Dim {
 	if d.IsConstant() {
 		return d / 4
 	}
-	if b.quarters[d] == 0 {
+	quarter, known := b.quarters.Get(d)
+	if !known {
 		info := *b.Dim(d)
 		info.Kind = Quarter
-		b.quarters[d] = b.addDim(info)
+		quarter = b.addDim(info)
+		b.quarters.Put(b.Memory, d, quarter)
 	}
-	return b.quarters[d]
+	return quarter
 }
 
 func (b *builder) shapeID(shape Shape) ShapeID {
 	if n := len(b.Shapes); n > 0 && b.Shapes[b.lastShape] == shape {
 		return b.lastShape
 	}
-	id, ok := b.shapeIDs[shape]
+	id, ok := b.shapeIDs.Get(shape)
 	if !ok {
 		id = ShapeID(len(b.Shapes))
-		b.Shapes, b.zeros, b.shapeIDs[shape] = append(b.Shapes, shape), append(b.zeros, None), id
+		b.Shapes, b.zeros = scratch.Append(b.Memory, b.Shapes, shape), scratch.Append(b.Memory, b.zeros, None)
+		b.shapeIDs.Put(b.Memory, shape, id)
 	}
 	b.lastShape = id
 	return id

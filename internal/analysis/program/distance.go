@@ -3,6 +3,8 @@ package program
 import (
 	"slices"
 	"sort"
+
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 )
 
 // Far is the distance that NextUse adds for each loop that must end before the use.
@@ -59,7 +61,7 @@ func (p *Program) measurePhis() {
 		for b := range slices.Backward(p.Blocks) {
 			for _, phi := range p.Blocks[b].Phis {
 				if p.phiDistance == nil {
-					p.phiDistance = slices.Repeat([]int{Far}, len(p.Values))
+					p.phiDistance = scratch.Repeat[int](p.Memory, Far, len(p.Values))
 				}
 				distance, _ := p.NextUse(phi.Def, int32(b), p.Blocks[b].Start)
 				p.phiDistance[phi.Def] = min(distance, 4*Far)

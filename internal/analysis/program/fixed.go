@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/tileir"
 )
 
@@ -23,11 +24,11 @@ func (p *Program) checkFixedTiles() error {
 		instrs := p.Instrs(b)
 		for i := range instrs {
 			if instrs[i].Op == tileir.FixedTile {
-				work = append(work, walk{b, int32(i), p.Position(b, int32(i))})
+				work = scratch.Append(p.Memory, work, walk{b, int32(i), p.Position(b, int32(i))})
 			}
 		}
 	}
-	seen := make([]bool, len(p.Blocks))
+	seen := scratch.Make[bool](p.Memory, len(p.Blocks))
 	for ; len(work) > 0; work = work[1:] {
 		w := work[0]
 		instrs, i := p.Instrs(w.block), w.from-1
@@ -44,7 +45,7 @@ func (p *Program) checkFixedTiles() error {
 		}
 		for _, e := range p.Blocks[w.block].Preds {
 			if from := p.Edges[e].From; i < 0 && !seen[from] {
-				seen[from], work = true, append(work, walk{from, int32(len(p.Instrs(from))), w.user})
+				seen[from], work = true, scratch.Append(p.Memory, work, walk{from, int32(len(p.Instrs(from))), w.user})
 			}
 		}
 	}

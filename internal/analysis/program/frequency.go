@@ -20,7 +20,7 @@ func (p *Program) estimateFrequencies() {
 	for b := range int32(len(p.Blocks)) {
 		block := &p.Blocks[b]
 		if p.IsHeader(b) {
-			open = append(open, openLoop{block.Loop, len(exits)})
+			open = scratch.Append(p.Memory, open, openLoop{block.Loop, len(exits)})
 		}
 		if b == 0 {
 			block.Freq = 1
@@ -34,7 +34,7 @@ func (p *Program) estimateFrequencies() {
 		p.shareOut(b)
 		for _, e := range block.Succs {
 			if !p.InLoop(p.Edges[e].To, block.Loop) {
-				exits = append(exits, e)
+				exits = scratch.Append(p.Memory, exits, e)
 			}
 		}
 		for ; len(open) > 0 && p.Loops[open[len(open)-1].loop].End == b+1; open = open[:len(open)-1] {
@@ -51,7 +51,7 @@ func (p *Program) estimateFrequencies() {
 			outer := exits[:top.firstExit]
 			for _, e := range exits[top.firstExit:] {
 				if p.Edges[e].Freq *= scale; !p.InLoop(p.Edges[e].To, loop.Parent) {
-					outer = append(outer, e)
+					outer = scratch.Append(p.Memory, outer, e)
 				}
 			}
 			exits = outer

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/emirpasic/gods/trees/redblacktree"
-	"github.com/emirpasic/gods/utils"
-
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 )
@@ -25,7 +22,7 @@ func (p *Program) groupValues() {
 		for _, phi := range block.Phis {
 			for slot, input := range phi.Inputs {
 				if p.Values[input].Kind != Zero {
-					links = append(links, link{phi.Def, input, p.Edges[block.Preds[slot]].Freq})
+					links = scratch.Append(p.Memory, links, link{phi.Def, input, p.Edges[block.Preds[slot]].Freq})
 				}
 			}
 		}
@@ -33,10 +30,10 @@ func (p *Program) groupValues() {
 	for i := range int32(len(p.Ops)) {
 		if op := &p.Ops[i]; op.Kind == Dot && p.Values[op.Uses[0]].Kind != Zero && !p.IsLive(op.Uses[0], p.OpPos(i)+1) {
 			// Less urgent than a phi: an accumulator stays in its register whatever its group.
-			links = append(links, link{op.Def, op.Uses[0], p.Blocks[op.Block].Freq / 2})
+			links = scratch.Append(p.Memory, links, link{op.Def, op.Uses[0], p.Blocks[op.Block].Freq / 2})
 		}
 	}
-	webs := graph.NewUnionFind(len(p.Values))
+	webs := graph.NewUnionFindIn(p.Memory, len(p.Values))
 	for _, l := range links {
 		webs.Attach(int32(l.a), int32(l.b))
 	}
@@ -62,7 +59,7 @@ func (p *Program) tangledWebs(webs graph.UnionFind) []bool {
 	startingAt, entries := scratch.Make[int32](p.Memory, int(p.Blocks[len(p.Blocks)-1].End)+2), scratch.Make[entry](p.Memory, len(p.Values)+1)[:1]
 	for v := range p.Values {
 		for _, r := range p.Values[v].Ranges {
-			entries = append(entries, entry{webs.Find(int32(v)), startingAt[r.From], r.To})
+			entries = scratch.Append(p.Memory, entries, entry{webs.Find(int32(v)), startingAt[r.From], r.To})
 			startingAt[r.From] = int32(len(entries) - 1)
 		}
 	}
@@ -83,55 +80,52 @@ func (p *Program) untangle(links []link) graph.UnionFind {
 		return nil
 	}
 	slices.SortStableFunc(links, func(a, b link) int { return cmp.Compare(b.freq, a.freq) })
-	groups := graph.NewUnionFind(len(p.Values))
-	// Short lists of ranges stay slices. Long ones become trees, from the start of each range to its end.
-	const longList = 64
-	lists, trees := make([][]Range, len(p.Values)), map[int32]*redblacktree.Tree{}
-	listOf := func(group int32) []Range {
-		if lists[group] == nil {
-			return p.Values[group].Ranges
-		}
-		return lists[group]
+	groups := graph.NewUnionFindIn(p.Memory, len(p.Values))
+	lists := scratch.Make[rangeSet](p.Memory, len(p.Values))
+	for v := range lists {
+		lists[v] = slices.Clip(p.Values[v].Ranges)
 	}
-	refused := map[[2]int32]bool{}
+	var refused scratch.Map[[2]int32, struct{}]
 	for _, l := range links {
 		small, large := groups.Find(int32(l.a)), groups.Find(int32(l.b))
-		if len(listOf(small)) > len(listOf(large)) {
+		if len(lists[small]) > len(lists[large]) {
 			small, large = large, small
 		}
-		if small == large || refused[[2]int32{small, large}] {
+		if small == large || refused.Has([2]int32{small, large}) {
 			continue
 		}
-		tree := trees[large]
-		if tree == nil && len(listOf(large)) > longList {
-			tree = redblacktree.NewWith(utils.Int32Comparator)
-			addRanges(tree, listOf(large))
-			trees[large] = tree
-		}
-		if slices.ContainsFunc(listOf(small), func(r Range) bool { return overlaps(r, listOf(large), tree) }) {
-			refused[[2]int32{small, large}] = true
+		if slices.ContainsFunc(lists[small], lists[large].overlaps) {
+			refused.Put(p.Memory, [2]int32{small, large}, struct{}{})
 			continue
 		}
-		if tree != nil {
-			addRanges(tree, listOf(small))
+		for _, r := range lists[small] {
+			lists[large] = lists[large].add(p.Memory, r)
 		}
-		lists[large] = append(listOf(large), listOf(small)...)
 		groups.Attach(small, large)
-		delete(trees, small)
 	}
 	return groups
 }
 
-func addRanges(tree *redblacktree.Tree, ranges []Range) {
-	for _, r := range ranges {
-		tree.Put(int32(r.From), r.To)
-	}
+// rangeSet holds disjoint ranges in sorted runs, one for each bit of its length, the longest first. A sorted list is such a set.
+type rangeSet []Range
+
+// lastRun returns the run of the lowest bit.
+func (s rangeSet) lastRun() []Range { return s[len(s)&(len(s)-1):] }
+
+// add copies a list that has no spare capacity, as that of a value, before it changes it.
+func (s rangeSet) add(memory *scratch.Arena, r Range) rangeSet {
+	s = scratch.Append(memory, s, r)
+	slices.SortFunc(s.lastRun(), func(a, b Range) int { return cmp.Compare(a.From, b.From) })
+	return s
 }
 
-func overlaps(r Range, ranges []Range, tree *redblacktree.Tree) bool {
-	if tree == nil {
-		return slices.ContainsFunc(ranges, func(other Range) bool { return r.From < other.To && other.From < r.To })
+func (s rangeSet) overlaps(r Range) bool {
+	for ; len(s) > 0; s = s[:len(s)-len(s.lastRun())] {
+		run := s.lastRun()
+		after, _ := slices.BinarySearchFunc(run, r.To, func(other Range, end Pos) int { return cmp.Compare(other.From, end) })
+		if after > 0 && run[after-1].To > r.From {
+			return true
+		}
 	}
-	before, found := tree.Floor(int32(r.To - 1))
-	return found && before.Value.(Pos) > r.From
+	return false
 }

@@ -48,15 +48,15 @@ type liveWalker struct {
 
 func newLiveWalker(p *Program) *liveWalker {
 	words := len(p.Blocks)/64 + 1
-	return &liveWalker{
+	return scratch.New(p.Memory, liveWalker{
 		Program: p, found: scratch.Make[[]Range](p.Memory, batchSize), batch: scratch.Reserve[Value](p.Memory, batchSize),
 		sets: scratch.Make[liveSets](p.Memory, len(p.Blocks)), mentioned: scratch.Make[valueSet](p.Memory, len(p.Loops)+1),
 		touched: scratch.Make[uint64](p.Memory, words), pending: scratch.Make[uint64](p.Memory, words), ranges: scratch.Reserve[Range](p.Memory, len(p.Values)+len(p.Values)/4),
-	}
+	})
 }
 
 func (w *liveWalker) setRanges(v Value, ranges ...Range) {
-	w.ranges = append(w.ranges, ranges...)
+	w.ranges = scratch.AppendAll(w.Memory, w.ranges, ranges)
 	w.Values[v].Ranges = w.ranges[len(w.ranges)-len(ranges) : len(w.ranges) : len(w.ranges)]
 }
 
@@ -124,7 +124,7 @@ func (w *liveWalker) collectRanges() {
 	open, openUntil := valueSet(0), Pos(0)
 	end := func(values valueSet) {
 		for i := range values.all() {
-			w.found[i] = append(w.found[i], Range{from[i], openUntil})
+			w.found[i] = scratch.Append(w.Memory, w.found[i], Range{from[i], openUntil})
 		}
 		open &^= values
 	}
@@ -146,7 +146,7 @@ func (w *liveWalker) collectRanges() {
 				for passed[i] < len(reads) && reads[passed[i]].Block <= b {
 					passed[i]++
 				}
-				w.found[i] = append(w.found[i], Range{from[i], reads[passed[i]-1].At + 1})
+				w.found[i] = scratch.Append(w.Memory, w.found[i], Range{from[i], reads[passed[i]-1].At + 1})
 			}
 			open, openUntil = sets.out, block.End+2
 			w.sample(&block.Active, sets.in&w.mentioned[block.Loop+1], maxActive)
@@ -163,7 +163,7 @@ func (w *liveWalker) sample(list *[]Value, values valueSet, limit int) {
 		return
 	}
 	if size := len(*list) + count; cap(w.samples)-len(w.samples) < size {
-		w.samples = make([]Value, 0, max(size, min(4*len(w.Blocks), 4096)))
+		w.samples = scratch.Reserve[Value](w.Memory, max(size, min(4*len(w.Blocks), 4096)))
 	}
 	start := len(w.samples)
 	w.samples = append(w.samples, *list...)

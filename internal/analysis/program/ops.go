@@ -10,7 +10,7 @@ import (
 // collectOps lists the ops of every block and numbers the positions.
 func (b *builder) collectOps() {
 	b.dropDeadPhis()
-	transfers := map[int32]int32{} // by rigid block: the slot of its first phi
+	transfers := scratch.Make[int32](b.Memory, len(b.Blocks)) // by rigid block: the slot of its first phi
 	for block := range int32(len(b.Blocks)) {
 		if phis := b.Blocks[block].Phis; b.Blocks[block].Rigid && len(phis) > 0 {
 			transfers[block] = b.Transfers
@@ -27,11 +27,13 @@ func (b *builder) collectOps() {
 		pos = block.End + 2
 	}
 	for block := range transfers {
-		b.Blocks[block].Phis = nil
+		if b.Blocks[block].Rigid {
+			b.Blocks[block].Phis = nil
+		}
 	}
 }
 
-func (b *builder) collectBlock(index int32, transfers map[int32]int32) {
+func (b *builder) collectBlock(index int32, transfers []int32) {
 	block, instrs := &b.Blocks[index], b.Instrs(index)
 	idle := block.Idle
 	if block.Rigid {
@@ -49,7 +51,7 @@ func (b *builder) collectBlock(index int32, transfers map[int32]int32) {
 			if leaveAt[0] != None && leaveAt[0] != at {
 				which = 1
 			}
-			leaveAt[which], leaving[which] = at, append(leaving[which], e)
+			leaveAt[which], leaving[which] = at, scratch.Append(b.Memory, leaving[which], e)
 		}
 	}
 	for i := range int32(len(instrs)) + 1 {
@@ -76,7 +78,7 @@ func (b *builder) collectBlock(index int32, transfers map[int32]int32) {
 	}
 }
 
-func (b *builder) leaveForRigid(block, at int32, edges []int32, transfers map[int32]int32, idle bool) {
+func (b *builder) leaveForRigid(block, at int32, edges []int32, transfers []int32, idle bool) {
 	for _, e := range edges {
 		edge := b.Edges[e]
 		for i, phi := range b.Blocks[edge.To].Phis {
@@ -111,7 +113,7 @@ func (b *builder) addOp(op Op) {
 	if op.Def != None {
 		b.Values[op.Def].Op = int32(len(b.Ops))
 	}
-	b.Ops = append(b.Ops, op)
+	b.Ops = scratch.Append(b.Memory, b.Ops, op)
 }
 
 func (b *builder) addTileOp(block, at int32, in *tileir.Instr) {
@@ -155,7 +157,7 @@ func (b *builder) dropDeadPhis() {
 			if in := &instrs[i]; in.Op.HasShape() {
 				for _, tile := range in.Tiles() {
 					if v := b.valueOf[tile]; v != undefined && b.Values[v].Kind == Merged {
-						work = append(work, v)
+						work = scratch.Append(b.Memory, work, v)
 					}
 				}
 			}
@@ -164,7 +166,7 @@ func (b *builder) dropDeadPhis() {
 	for len(work) > 0 {
 		v := work[len(work)-1]
 		if work = work[:len(work)-1]; !live[v] {
-			live[v], work = true, append(work, inputs[v]...)
+			live[v], work = true, scratch.AppendAll(b.Memory, work, inputs[v])
 		}
 	}
 	for block := range b.Blocks {

@@ -225,7 +225,7 @@ func New(f *tileir.Func) (*Program, error) {
 		return nil, err
 	}
 	work := workspace.Of(f)
-	p := &Program{Func: f, Graph: work.Graph, Memory: work.Memory}
+	p := scratch.New(work.Memory, Program{Func: f, Graph: work.Graph, Memory: work.Memory})
 	if err := p.orderBlocks(); err != nil {
 		return nil, err
 	}

@@ -1,7 +1,7 @@
 package program
 
 import (
-	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
@@ -44,18 +44,25 @@ func (b *builder) solveShapes() {
 type phiSolver struct {
 	*builder
 	half   int
-	dims   []Dim          // by phi
-	varies []bool         // by phi: it was wrong to assume that the loop keeps its shape
-	merges map[string]Dim // the phis of the current block, by their inputs
+	dims   []Dim  // by phi
+	varies []bool // by phi: it was wrong to assume that the loop keeps its shape
+	// merges has the phis of the current block, by the hash of their inputs, once it is listed.
+	merges scratch.Map[uint64, merge]
+	listed bool
+}
+
+type merge struct {
+	inputs []Dim
+	dim    Dim
 }
 
 // solvePhiDims assumes that loops keep their shapes, and retracts that until it holds.
 func (b *builder) solvePhiDims(half int) *phiSolver {
 	const patientRounds = 16
-	s := &phiSolver{builder: b, half: half, dims: scratch.Make[Dim](b.Memory, len(b.Values)), varies: scratch.Make[bool](b.Memory, len(b.Values))}
+	s := scratch.New(b.Memory, phiSolver{builder: b, half: half, dims: scratch.Make[Dim](b.Memory, len(b.Values)), varies: scratch.Make[bool](b.Memory, len(b.Values))})
 	for round, settled := 0, false; !settled; round++ {
 		for block := range int32(len(b.Blocks)) {
-			s.merges = nil
+			s.merges, s.listed = scratch.Map[uint64, merge]{}, false
 			for _, phi := range b.Blocks[block].Phis {
 				s.dims[phi.Def] = s.guess(block, phi)
 			}
@@ -104,7 +111,7 @@ func (s *phiSolver) guess(block int32, phi Phi) Dim {
 	case !differ && (only.IsConstant() || !hasUndefined && s.Dim(only).Block < block):
 		return only
 	}
-	info := DimInfo{Kind: MergedDim, Block: block, At: None, Inputs: make([]Dim, len(phi.Inputs))}
+	info := DimInfo{Kind: MergedDim, Block: block, At: None, Inputs: scratch.Make[Dim](s.Memory, len(phi.Inputs))}
 	if !complete {
 		return s.addDim(info)
 	}
@@ -112,14 +119,16 @@ func (s *phiSolver) guess(block int32, phi Phi) Dim {
 	for slot, v := range phi.Inputs {
 		info.Inputs[slot] = s.input(phi, v)
 	}
-	if s.merges == nil {
+	if !s.listed {
 		s.listIntegerPhis(block)
 	}
-	key := dimsKey(info.Inputs)
-	if _, ok := s.merges[key]; !ok {
-		s.merges[key] = s.addDim(info)
+	key := hashDims(info.Inputs)
+	known, _ := s.merges.Get(key)
+	if !slices.Equal(known.inputs, info.Inputs) {
+		known = merge{info.Inputs, s.addDim(info)}
+		s.merges.Put(s.Memory, key, known)
 	}
-	return s.merges[key]
+	return known.dim
 }
 
 // confirm checks the guess for a phi, and completes the inputs of a MergedDim.
@@ -139,7 +148,7 @@ func (s *phiSolver) confirm(block int32, phi Phi) bool {
 
 // listIntegerPhis offers the block's own phis as shapes, since its tile instructions will name those.
 func (s *phiSolver) listIntegerPhis(block int32) {
-	s.merges = map[string]Dim{}
+	s.listed = true
 	params, preds := s.Input(block).Params, s.Blocks[block].Preds
 	inputs := scratch.Make[Dim](s.Memory, len(preds))
 	for i, param := range slices.Backward(params) {
@@ -152,15 +161,15 @@ func (s *phiSolver) listIntegerPhis(block int32) {
 			}
 		}
 		if usable {
-			s.merges[dimsKey(inputs)] = s.dimOf(param)
+			s.merges.Put(s.Memory, hashDims(inputs), merge{scratch.AppendAll(s.Memory, nil, inputs), s.dimOf(param)})
 		}
 	}
 }
 
-func dimsKey(dims []Dim) string {
-	key := make([]byte, 0, 4*len(dims))
+func hashDims(dims []Dim) (hash uint64) {
+	const oddAndMixed = 0x9e3779b97f4a7c15
 	for _, d := range dims {
-		key = binary.LittleEndian.AppendUint32(key, uint32(d))
+		hash = bits.RotateLeft64(hash^uint64(d), 29) * oddAndMixed
 	}
-	return string(key)
+	return hash
 }

@@ -18,21 +18,19 @@ type builder struct {
 	mayBeUndef  []bool  // by value
 	shapeSource []Value // by value: the phi whose shape it has, or None if Shape is final
 	phis        int
-	inputs      []Value
 
 	dimOfRoot []Dim
-	quarters  map[Dim]Dim
-	shapeIDs  map[Shape]ShapeID
+	quarters  scratch.Map[Dim, Dim]
+	shapeIDs  scratch.Map[Shape, ShapeID]
 	lastShape ShapeID
 	zeros     []Value // by shape
 }
 
 func newBuilder(p *Program) *builder {
 	count, tiles := max(len(p.Func.Values), 1), 2
-	b := &builder{
+	b := scratch.New(p.Memory, builder{
 		Program: p, valueOf: scratch.Repeat(p.Memory, unresolved, count), dimOfRoot: scratch.Make[Dim](p.Memory, count),
-		quarters: map[Dim]Dim{}, shapeIDs: map[Shape]ShapeID{},
-	}
+	})
 	b.valueOf[tileir.NoValue] = undefined
 	for v := range p.Func.Values {
 		if p.Func.Values[v].Kind == tileir.Tile {
@@ -47,7 +45,7 @@ func newBuilder(p *Program) *builder {
 func (b *builder) addValue(info ValueInfo) Value {
 	v := Value(len(b.Values))
 	info.Op, info.Group = None, v
-	b.Values, b.mayBeUndef, b.shapeSource = append(b.Values, info), append(b.mayBeUndef, false), append(b.shapeSource, None)
+	b.Values, b.mayBeUndef, b.shapeSource = scratch.Append(b.Memory, b.Values, info), scratch.Append(b.Memory, b.mayBeUndef, false), scratch.Append(b.Memory, b.shapeSource, None)
 	return v
 }
 
@@ -99,7 +97,7 @@ func (b *builder) definePhi(block int32, param int) Value {
 	}
 	b.phis++
 	v := b.addValue(ValueInfo{Kind: Merged, Input: self, Block: block})
-	b.Blocks[block].Phis = append(b.Blocks[block].Phis, Phi{Def: v, param: param})
+	b.Blocks[block].Phis = scratch.Append(b.Memory, b.Blocks[block].Phis, Phi{Def: v, param: param})
 	return v
 }
 
@@ -110,16 +108,12 @@ func (b *builder) readPhiInputs() (flows []flow) {
 	for block := range int32(len(b.Blocks)) {
 		for i := range b.Blocks[block].Phis {
 			phi := &b.Blocks[block].Phis[i]
-			count := len(b.Blocks[block].Preds)
-			if len(b.inputs) < count {
-				b.inputs = make([]Value, max(count, min(len(b.Values), 1024)))
-			}
-			phi.Inputs, b.inputs = b.inputs[:count:count], b.inputs[count:]
+			phi.Inputs = scratch.Make[Value](b.Memory, len(b.Blocks[block].Preds))
 			for slot, e := range b.Blocks[block].Preds {
 				input := b.valueOf[b.Edges[e].Input.Args[phi.param]]
 				phi.Inputs[slot] = input
 				if input == undefined || b.Values[input].Kind == Merged {
-					flows = append(flows, flow{input, phi.Def})
+					flows = scratch.Append(b.Memory, flows, flow{input, phi.Def})
 				}
 			}
 		}
@@ -131,20 +125,22 @@ func (b *builder) spreadUndefined(flows []flow) {
 	var work []Value
 	for _, f := range flows {
 		if f.input == undefined {
-			work = append(work, f.phi)
+			work = scratch.Append(b.Memory, work, f.phi)
 		}
 	}
 	if work == nil {
 		return
 	}
-	users := map[Value][]Value{}
+	users := scratch.Make[[]Value](b.Memory, len(b.Values))
 	for _, f := range flows {
-		users[f.input] = append(users[f.input], f.phi)
+		if f.input != undefined {
+			users[f.input] = scratch.Append(b.Memory, users[f.input], f.phi)
+		}
 	}
 	for ; len(work) > 0; work = work[1:] {
 		if v := work[0]; !b.mayBeUndef[v] {
 			b.mayBeUndef[v] = true
-			work = append(work, users[v]...)
+			work = scratch.AppendAll(b.Memory, work, users[v])
 		}
 	}
 }

@@ -2,10 +2,15 @@
 // A file of many small functions then stays in the cache, and gives the collector little to do.
 package scratch
 
+import "reflect"
+
 // Arena hands out slices until it is Reset. It serves one goroutine. A nil Arena allocates as make does.
 type Arena struct {
-	pools []interface{ reset() }
+	pools  []resetter
+	byType map[uintptr]resetter // by the address of the element type's descriptor
 }
+
+type resetter interface{ reset() }
 
 type pool[T any] struct{ used []T }
 
@@ -56,20 +61,40 @@ func Repeat[T any](a *Arena, value T, n int) []T {
 }
 
 func poolOf[T any](a *Arena) *pool[T] {
-	for _, candidate := range a.pools {
-		if p, ok := candidate.(*pool[T]); ok {
-			return p
+	id := reflect.ValueOf(reflect.TypeFor[T]()).Pointer()
+	p, known := a.byType[id].(*pool[T])
+	if !known {
+		if a.byType == nil {
+			a.byType = map[uintptr]resetter{}
 		}
+		p = new(pool[T])
+		a.pools, a.byType[id] = append(a.pools, p), p
 	}
-	p := new(pool[T])
-	a.pools = append(a.pools, p)
 	return p
+}
+
+// New returns a pointer to a copy of a value.
+func New[T any](a *Arena, value T) *T {
+	p := &Make[T](a, 1)[0]
+	*p = value
+	return p
+}
+
+// Room is [slices.Grow], but grows into the arena.
+func Room[T any](a *Arena, s []T, n int) []T {
+	if cap(s)-len(s) >= n {
+		return s
+	}
+	return append(Reserve[T](a, len(s)+max(n, len(s), 4)), s...)
 }
 
 // Append is the built-in append, but grows into the arena.
 func Append[T any](a *Arena, s []T, value T) []T {
 	if len(s) == cap(s) {
-		s = append(Reserve[T](a, 2*len(s)+8), s...)
+		s = Room(a, s, 1)
 	}
 	return append(s, value)
 }
+
+// AppendAll is Append for several values.
+func AppendAll[T any](a *Arena, s, values []T) []T { return append(Room(a, s, len(values)), values...) }
