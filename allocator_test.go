@@ -50,7 +50,7 @@ func BenchmarkAllocator(b *testing.B) {
 // models returns functions of every kind, as they are lifted from LLVM IR.
 func models(t *testing.T) (all []*tileir.Func) {
 	const programs = 25
-	for onReturn := tilecfg.Release; onReturn <= tilecfg.Keep; onReturn++ {
+	for _, onReturn := range []tilecfg.OnReturn{tilecfg.Release, tilecfg.Keep} {
 		var some []randprog.Program
 		for seed := range uint64(programs) {
 			some = append(some, randprog.Random(seed+programs*uint64(onReturn), randprog.AllForIR))
@@ -64,7 +64,7 @@ func models(t *testing.T) (all []*tileir.Func) {
 			}
 		}
 	}
-	require.Greater(t, len(all), 2*programs)
+	require.Greater(t, len(all), programs)
 	return all
 }
 

@@ -137,7 +137,7 @@ func ExampleListing_LLVMIR() {
 	}
 	fmt.Print(listing.LLVMIR(func(tag string) string { return tag }))
 	// Output:
-	// define i64 @"swap"(i64 %p0) noinline "target-features"="" {
+	// define i64 @"swap"(i64 %p0) noinline "tune-cpu"="generic" "target-features"="" {
 	// block0:
 	//   %v0 = bitcast i64 %p0 to i64
 	//   %v1 = call i64 asm sideeffect "movq $1, $0; bswapq $0", "=&r,r,~{memory},~{flags}"(i64 %v0)

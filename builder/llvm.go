@@ -33,8 +33,9 @@ func (l *Listing[T]) LLVMIR(assembly func(tag T) string) string {
 		params[i] = fmt.Sprintf("%s %%p%d", p.typeOf(bits), i)
 	}
 	results := p.resultType()
-	// Inlined among somebody's virtual tiles, the fixed registers would break them.
-	return fmt.Sprintf("define %s @%s(%s) noinline \"target-features\"=\"%s\" {\n%s}\n\n%s",
+	// Inlined among somebody's virtual tiles, the fixed registers would break them. And the tuning for some
+	// other CPUs renames registers after allocation, with no idea of which tiles are live.
+	return fmt.Sprintf("define %s @%s(%s) noinline \"tune-cpu\"=\"generic\" \"target-features\"=\"%s\" {\n%s}\n\n%s",
 		results, quote(l.Name), strings.Join(params, ", "), strings.Join(slices.Sorted(maps.Keys(p.features)), ","),
 		&p.body, strings.Join(slices.Sorted(maps.Keys(p.declarations)), ""))
 }
