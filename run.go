@@ -133,8 +133,8 @@ func (m *mirFile) change(keepFunctions bool, pass func(*mir.Function) (*Result, 
 	const large = 1 << 20
 	results := make([]*Result, len(m.docs))
 	err := inParallel(len(m.docs), func(i int, memory *scratch.Arena) error {
-		if !m.docs[i].MayUseTiles() {
-			return nil
+		if err := m.docs[i].RefuseLossy(); err != nil || !m.docs[i].MayUseTiles() {
+			return err
 		}
 		kept := keepFunctions || len(m.docs[i].Text()) >= large
 		if kept {

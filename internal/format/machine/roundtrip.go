@@ -1,0 +1,130 @@
+package machine
+
+// llc does not print all that it knows about a function, so the llc that reads the MIR back can build a wrong
+// frame without a word. This file finds the functions in which the MIR shows that to be so. It searches the text,
+// since a function without tiles is never parsed.
+
+import (
+	"iter"
+	"strconv"
+	"strings"
+)
+
+const avoidRoundTrip = "give tilecfg the LLVM IR instead, or build with `tilecfg compile` or `tilecfg wrap`"
+
+// RefuseLossy returns an error if llc would silently miscompile the function after reading it back.
+func (d *Document) RefuseLossy() error {
+	at, loss := d.findLoss()
+	if loss == "" {
+		return nil
+	}
+	return d.file.Errorf(at, "llc will miscompile %s when it reads this MIR: %s; %s", d.Name(), loss, avoidRoundTrip)
+}
+
+func (d *Document) findLoss() (at int, loss string) {
+	for at, line := range d.linesWith("FLAGS") {
+		if opcode := opcodeOf(line); strings.HasPrefix(opcode, "RDFLAGS") || strings.HasPrefix(opcode, "WRFLAGS") {
+			return at, "MIR does not record that " + opcode + " pushes onto the stack, so it overwrites locals in the red zone"
+		}
+	}
+	for at, line := range d.linesWith("jLj_Set") {
+		if strings.HasPrefix(opcodeOf(line), "EH_SjLj_Set") {
+			return at, "MIR does not record how __builtin_setjmp restores the frame"
+		}
+	}
+	if at, loss = d.findLossInCalls(); loss != "" {
+		return at, loss
+	}
+	stack, frame := d.section(keyStack), d.section(keyFrameInfo)
+	if strings.Contains(stack, "variable-sized") {
+		for at, line := range d.linesWith("DYN_ALLOCA") {
+			if opcode := opcodeOf(line); strings.HasPrefix(opcode, "DYN_ALLOCA") {
+				return at, "MIR does not record that " + opcode + " has yet to be expanded, so the memory is never allocated"
+			}
+		}
+	}
+	const key, canaryAndTwo = "stackProtector:", 3
+	_, canary, _ := strings.Cut(frame, key)
+	if strings.HasPrefix(strings.TrimLeft(canary, ` '"`), "%stack") && strings.Count(stack, " id:") >= canaryAndTwo {
+		return d.sections[keyFrameInfo].start + strings.Index(frame, key),
+			"MIR does not record which stack objects are buffers, so the stack protector's canary is not put next to them"
+	}
+	return 0, ""
+}
+
+func (d *Document) findLossInCalls() (at int, loss string) {
+	if !d.frameSays("hasTailCall:", "false") {
+		for at, line := range d.linesWith("TCRETURN") {
+			if strings.HasPrefix(opcodeOf(line), "TCRETURN") && movesReturnAddress(line) {
+				return at, "MIR does not record that this tail call moves the return address, so no room is left for its arguments"
+			}
+		}
+	}
+	if d.frameSays("hasCalls:", "false") {
+		return 0, ""
+	}
+	for at, line := range d.linesWith("noregs") {
+		if strings.HasPrefix(opcodeOf(line), "CALL") && strings.Contains(line, ", csr_noregs") {
+			return at, "MIR does not record that this call overwrites the frame pointer, so that is not saved"
+		}
+	}
+	// Only a frame of variable size has a base pointer. It also has to be realigned, as every frame with tiles is.
+	alignment, _ := valueAfter(d.section(keyFrameInfo), "maxAlignment:")
+	const stackAlignment = 16
+	bytes, _ := strconv.Atoi(alignment)
+	if strings.Contains(d.section(keyStack), "variable-sized") && (bytes > stackAlignment || d.MayUseTiles()) {
+		for at, line := range d.linesWith(", csr_64_noneregs") {
+			if strings.HasPrefix(opcodeOf(line), "CALL") {
+				return at, "MIR does not record that this call overwrites the base pointer, so that is not saved"
+			}
+		}
+	}
+	return 0, ""
+}
+
+func (d *Document) frameSays(key, value string) bool {
+	has, _ := valueAfter(d.section(keyFrameInfo), key)
+	return has == value
+}
+
+// movesReturnAddress reads the stack adjustment of a tail call, which stands before its register mask.
+func movesReturnAddress(line string) bool {
+	for _, mask := range [...]string{", csr_", ", CustomRegMask"} {
+		if operands, _, found := strings.Cut(line, mask); found {
+			bytes, err := strconv.Atoi(operands[strings.LastIndexByte(operands, ' ')+1:])
+			return err == nil && bytes < 0
+		}
+	}
+	return false
+}
+
+// linesWith yields each line of the body that holds some text, from its first word on, and where that is in the file.
+func (d *Document) linesWith(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		body := d.section(keyBody)
+		for end := 0; ; {
+			found := strings.Index(body[end:], text)
+			if found < 0 {
+				return
+			}
+			start := skipBlanks(body, strings.LastIndexByte(body[:end+found], '\n')+1)
+			end = lineEnd(body, start)
+			if !yield(d.sections[keyBody].start+start, body[start:end]) {
+				return
+			}
+		}
+	}
+}
+
+// opcodeOf returns the first word of a line that starts with a capital. Registers, classes and flags do not.
+func opcodeOf(line string) string {
+	for field := range strings.FieldsSeq(line) {
+		if field[0] == ';' {
+			break
+		}
+		if 'A' <= field[0] && field[0] <= 'Z' {
+			return word(field)
+		}
+	}
+	return ""
+}
