@@ -2,6 +2,7 @@ package tileir
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
@@ -38,6 +39,10 @@ type verifier struct {
 	*Func
 	arena *scratch.Arena
 	flow  *graph.Graph
+
+	// paths is flow, but a block with an Early edge has a further node after each instruction, from firstAfter on.
+	paths      *graph.Graph
+	firstAfter []graph.Node
 }
 
 // checkBlocks checks the layout of each block and its edges, and builds the graph.
@@ -71,7 +76,45 @@ func (v *verifier) checkBlocks() error {
 		}
 	}
 	v.flow = graph.NewIn(v.arena, len(v.Blocks), edges)
+	v.findPaths(edges)
 	return nil
+}
+
+// findPaths keeps what a block defines after a call from counting as defined on the call's Early edge.
+func (v *verifier) findPaths(edges []graph.Edge) {
+	v.paths, v.firstAfter, edges = v.flow, scratch.Make[graph.Node](v.arena, len(v.Blocks)), edges[:0]
+	nodes := graph.Node(len(v.Blocks))
+	for b := range BlockID(len(v.Blocks)) {
+		block := &v.Blocks[b]
+		if slices.ContainsFunc(block.Succs, func(edge Edge) bool { return edge.Kind == Early }) {
+			v.firstAfter[b], nodes = nodes, nodes+graph.Node(len(block.Instrs))
+			for i := range int32(len(block.Instrs)) {
+				edges = scratch.Append(v.arena, edges, graph.Edge{From: v.nodeBefore(Position{b, i}), To: v.nodeBefore(Position{b, i + 1})})
+			}
+		}
+		for i := range block.Succs {
+			edge := &block.Succs[i]
+			edges = scratch.Append(v.arena, edges, graph.Edge{From: v.nodeBefore(v.leaving(b, edge)), To: graph.Node(edge.To)})
+		}
+	}
+	if int(nodes) > len(v.Blocks) {
+		v.paths = graph.NewIn(v.arena, int(nodes), edges)
+	}
+}
+
+func (v *verifier) nodeBefore(at Position) graph.Node {
+	if at.Index == 0 || v.firstAfter[at.Block] == 0 {
+		return graph.Node(at.Block)
+	}
+	return v.firstAfter[at.Block] + at.Index - 1
+}
+
+// leaving returns the place before which an edge reads its arguments.
+func (v *verifier) leaving(from BlockID, edge *Edge) Position {
+	if edge.Kind == Early {
+		return Position{from, edge.Exit}
+	}
+	return Position{from, int32(len(v.Blocks[from].Instrs))}
 }
 
 func (b *Block) canLeaveAt(index int32) bool {
@@ -101,6 +144,8 @@ func (v *verifier) checkLayout(b BlockID) error {
 			return v.Errorf(at, "a %v takes %d sizes and then %d tiles, not %d values; correct the instruction", in.Op, sizes, tiles, len(in.Args))
 		case in.MayStop() && in.Op != Opaque && !in.Op.IsFixed() && i != terminator, in.Op == Pure && in.Effects != 0:
 			return v.Errorf(at, "this %v cannot have these effects; give them an Opaque instruction of their own", in.Op)
+		case in.Effects&SharesConfig != 0 && v.Border == RestoreConfig:
+			return v.Errorf(at, "a function that restores its caller's config cannot share its own; use the effects tileir.Call")
 		case !block.canLookBack(i, in.Setup, first) || !block.canLookBack(i, in.FlagsFrom, first):
 			return v.Errorf(at, "Setup or FlagsFrom reaches out of the block; count only its own instructions")
 		}
@@ -166,7 +211,7 @@ func (v *verifier) reaches(value Value, at Position) bool {
 	if def.Block == at.Block {
 		return def.Index < at.Index || !v.flow.Reachable(graph.Node(at.Block))
 	}
-	return v.flow.Dominates(graph.Node(def.Block), graph.Node(at.Block)) && (v.flow.Reachable(graph.Node(def.Block)) || !v.flow.Reachable(graph.Node(at.Block)))
+	return v.paths.Dominates(v.nodeBefore(Position{def.Block, def.Index + 1}), v.nodeBefore(at))
 }
 
 func (v *verifier) checkUses() error {
@@ -194,11 +239,7 @@ func (v *verifier) checkUses() error {
 }
 
 func (v *verifier) checkEdge(from BlockID, edge *Edge) error {
-	block := &v.Blocks[from]
-	last, leaving := Position{from, int32(len(block.Instrs) - 1)}, Position{from, int32(len(block.Instrs))}
-	if edge.Kind == Early {
-		leaving.Index = edge.Exit
-	}
+	last, leaving := Position{from, int32(len(v.Blocks[from].Instrs) - 1)}, v.leaving(from, edge)
 	for i, arg := range edge.Args {
 		if arg == NoValue {
 			continue
