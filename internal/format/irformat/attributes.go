@@ -20,7 +20,7 @@ var falsePromises = append([]string{"alwaysinline"}, movableAttributes...)
 
 const (
 	featuresAttribute = `"target-features"`
-	tuneAttribute = `"tune-cpu"`
+	tuneAttribute     = `"tune-cpu"`
 )
 
 // keepsTileRegisters reports whether a function is tuned for a processor for which LLVM is known not to schedule after register

@@ -196,19 +196,3 @@ func openGotoEdges(ir *llvmir.Function) (edits llvmir.Edits, err error) {
 	}
 	return edits, nil
 }
-
-// mergesAtCatchSwitch reports whether a phi of tiles needs code in a block that ends in catchswitch, which can hold none.
-func mergesAtCatchSwitch(ir *llvmir.Function) bool {
-	switches := func(b graph.Node) bool { return ir.Instrs[ir.Terminator(b)].Op == llvmir.CatchSwitch }
-	for b := range graph.Node(len(ir.Blocks)) {
-		if !switches(b) && !slices.ContainsFunc(ir.Graph.Preds(b), switches) {
-			continue
-		}
-		for i := ir.Blocks[b].First; ir.Instrs[i].Op == llvmir.Phi; i++ {
-			if ir.Text(ir.Instrs[i].Operands.First) == llvmir.TileType {
-				return true
-			}
-		}
-	}
-	return false
-}

@@ -6,6 +6,7 @@ package irformat
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -84,7 +85,7 @@ var ErrNoRoom = errors.New("the allocation has code for an edge or a block that 
 
 // Emit returns the function with an allocation carried out.
 func (e *Emitter) Emit(f *Function, allocation *tileir.Allocation) (Emitted, error) {
-	e.Function, e.allocation, e.result = f, allocation, Emitted{Constants: allocation.Constants}
+	e.Function, e.allocation, e.result = f, allocation, Emitted{Constants: slices.Clone(allocation.Constants)}
 	e.prefix, e.tests, e.out = "%"+f.IR.UnusedPrefix("tile")+".", 0, strings.Builder{}
 	e.out.Grow(len(f.IR.String()) + usualGrowth)
 	e.configName = cmp.Or(f.config, e.prefix+"config")

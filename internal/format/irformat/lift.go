@@ -124,8 +124,8 @@ func (l *lifter) classify() error {
 				info.role = movable
 			}
 			args, count := arguments(ir, list)
-			if count != argumentCount(op) {
-				return ir.Errorf(in.Keyword, "%s takes %d arguments, not %d; check the file with opt -passes=verify", callee, argumentCount(op), count)
+			if count != argumentCount(op) || slices.ContainsFunc(args[:count], llvmir.Range.Empty) {
+				return ir.Errorf(in.Keyword, "%s takes %d arguments; check the file with opt -passes=verify", callee, argumentCount(op))
 			}
 			sizes, _ := op.Arity()
 			for _, size := range args[:sizes] {

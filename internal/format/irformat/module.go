@@ -69,28 +69,11 @@ func Open(file *source.File, options Options) (*Module, error) {
 		Module: index, options: options, calls: calls.New(index, options.TileFree), prefix: unusedGlobalPrefix(index),
 		reach: make([]reach, len(index.Functions)), sharing: make([]sharing, len(index.Functions)),
 	}
-	var reached []int
-	for i, symbol := range m.Functions {
-		if m.MayHaveTiles(symbol) {
-			m.reach[i], reached = hasTiles, append(reached, i)
-		}
-	}
-	if reached == nil {
-		return m, nil
+	reached, hasCallers, err := m.findReach()
+	if err != nil || reached == nil {
+		return m, err
 	}
 	m.border = options.Border(m.calls.HasFixedTiles())
-	hasCallers := false
-	for i := 0; i < len(reached); i++ {
-		callers, _ := m.calls.Callers(m.Functions[reached[i]].Name)
-		for _, name := range callers {
-			caller, _ := m.FindFunction(name)
-			hasCallers = true
-			if m.reach[caller] == noTiles {
-				m.reach[caller], reached = callsTiles, append(reached, caller)
-			}
-		}
-	}
-	slices.Sort(reached)
 	if hasCallers && options.Optimize && m.border == tileir.ReleaseConfig {
 		if err := m.findMicrokernels(reached); err != nil {
 			return nil, err
@@ -103,6 +86,38 @@ func Open(file *source.File, options Options) (*Module, error) {
 		m.Units = append(m.Units, Unit{Name: m.sharedName(i), symbol: i})
 	}
 	return m, nil
+}
+
+// findReach returns the functions that may have tiles, and those that reach some, in order.
+func (m *Module) findReach() (reached []int, hasCallers bool, err error) {
+	var ir llvmir.Function
+	for i, symbol := range m.Functions {
+		if !m.MayHaveTiles(symbol) {
+			continue
+		}
+		// The word may be part of a name or a comment. That matters here only if callers would change.
+		if callers, _ := m.calls.Callers(symbol.Name); len(callers) > 0 {
+			if err := m.Read(symbol, &ir); err != nil {
+				return nil, false, err
+			}
+			if !ir.HasTiles() {
+				continue
+			}
+		}
+		m.reach[i], reached = hasTiles, append(reached, i)
+	}
+	for i := 0; i < len(reached); i++ {
+		callers, _ := m.calls.Callers(m.Functions[reached[i]].Name)
+		for _, name := range callers {
+			caller, _ := m.FindFunction(name)
+			hasCallers = true
+			if m.reach[caller] == noTiles {
+				m.reach[caller], reached = callsTiles, append(reached, caller)
+			}
+		}
+	}
+	slices.Sort(reached)
+	return reached, hasCallers, nil
 }
 
 // WriteTo writes the module with its units as they are now. All else is copied, but for declarations that have become useless or false.

@@ -1,8 +1,6 @@
 package irformat
 
 import (
-	"strings"
-
 	"github.com/tilecfg/tilecfg/internal/format/alias"
 	"github.com/tilecfg/tilecfg/internal/format/calls"
 	"github.com/tilecfg/tilecfg/internal/format/hoist"
@@ -108,51 +106,10 @@ func (w *Worker) read() (config string, err error) {
 }
 
 func (w *Worker) lower() error {
-	var err error
-	if w.module.options.Volatile || !isLowered(&w.ir) {
-		err = w.lowerWith(w.module.options.Volatile)
+	volatile := w.module.options.Volatile
+	if !volatile && isLowered(&w.ir) {
+		return nil
 	}
-	if err == nil && mergesAtCatchSwitch(&w.ir) {
-		return w.lowerWith(true)
-	}
-	return err
-}
-
-// isLowered reports whether only intrinsics and phis make and take tiles, and none of those is a constant.
-func isLowered(ir *llvmir.Function) bool {
-	if strings.Contains(ir.Source(ir.Header()), llvmir.TileType) {
-		return false
-	}
-	for i := range ir.Instrs {
-		in := &ir.Instrs[i]
-		callee, _, args := ir.Callee(in)
-		intrinsic, isAMX := llvmir.FindIntrinsic(callee)
-		var plain bool
-		switch {
-		case isAMX && intrinsic.Form == llvmir.Virtual:
-			plain = takesNamedTiles(ir, args)
-		case in.Op == llvmir.Phi && ir.Text(in.Operands.First) == llvmir.TileType:
-			plain = !strings.Contains(ir.Source(in.Operands), "zeroinitializer")
-		default:
-			plain = in.Op == llvmir.DebugRecord || !strings.Contains(ir.Source(in.Range), llvmir.TileType) && (isAMX || !llvmir.IsUnknownAMX(callee))
-		}
-		if !plain {
-			return false
-		}
-	}
-	return true
-}
-
-func takesNamedTiles(ir *llvmir.Function, args llvmir.Range) bool {
-	for at := args.First; at < args.End; at++ {
-		if ir.Tokens[at+1].Kind == llvmir.Word && ir.Text(at) == llvmir.TileType {
-			return false
-		}
-	}
-	return true
-}
-
-func (w *Worker) lowerWith(volatile bool) error {
 	lowered, err := w.lowerer.Lower(&w.ir, lowering.Options{Volatile: volatile, Calls: w.module.calls})
 	if err != nil {
 		return err
