@@ -41,7 +41,7 @@ type captures ['Z' - 'A' + 1]string
 func (c *captures) of(letter byte) string { return c[letter-'A'] }
 
 var (
-	allocaPattern  = compile("R = alloca < N x i8 > , align A")
+	allocaPattern  = compile("R = alloca [ N x i8 ] , align A")
 	addressPattern = compile("R = getelementptr i8 , ptr P , i64 N")
 
 	clearConfigPattern = compile("store < 8 x i64 > zeroinitializer , ptr P , align 16")

@@ -50,7 +50,7 @@ func globalName(name string) string {
 func configNameIn(ir *llvmir.Function) string { return "%" + ir.UnusedPrefix("shared") + ".config" }
 
 func configAlloca(ir *llvmir.Function, name string) string {
-	return name + " = alloca <" + strconv.Itoa(sharedConfigBytes) + " x i8>, align " + strconv.Itoa(slotAlignment(ir))
+	return name + " = alloca [" + strconv.Itoa(sharedConfigBytes) + " x i8], align " + strconv.Itoa(slotAlignment(ir))
 }
 
 // appendItem adds to a list in brackets.

@@ -9,18 +9,17 @@ import (
 	"github.com/tilecfg/tilecfg/tileir"
 )
 
-// frame writes the stack slots, and the addresses within the config memory. The slots are vectors, since the
-// stack protector would put arrays of bytes between the program's own buffers and the canary.
+// frame writes the stack slots, and the addresses within the config memory.
 func (e *Emitter) frame() {
 	if e.allocation.Slots == 0 && e.allocation.ConfigBytes == 0 {
 		return
 	}
-	alignment := " x i8>, align " + strconv.Itoa(slotAlignment(e.IR))
+	alignment := " x i8], align " + strconv.Itoa(slotAlignment(e.IR))
 	if e.config == "" && e.allocation.ConfigBytes > 0 {
-		e.line(e.configName, " = alloca <", strconv.Itoa(e.allocation.ConfigBytes), alignment)
+		e.line(e.configName, " = alloca [", strconv.Itoa(e.allocation.ConfigBytes), alignment)
 	}
 	for slot := range tileir.Slot(e.allocation.Slots) {
-		e.line(e.slot(slot), " = alloca <", strconv.Itoa(palette.TileBytes), alignment)
+		e.line(e.slot(slot), " = alloca [", strconv.Itoa(palette.TileBytes), alignment)
 	}
 	for offset, used := range e.offsets {
 		if used && offset > 0 {
