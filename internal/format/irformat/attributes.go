@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
+	"github.com/tilecfg/tilecfg/internal/format/tuning"
 )
 
 // movableAttributes let LLVM move a call across the fixed-register intrinsics.
@@ -23,20 +24,14 @@ const (
 	tuneAttribute     = `"tune-cpu"`
 )
 
-// keepsTileRegisters reports whether a function is tuned for a processor for which LLVM is known not to schedule after register
-// allocation. For others, such as Zen and Atom, it renames registers then, and it does not know that fixed tiles are live.
+// keepsTileRegisters reports whether LLVM leaves the fixed tile registers of a function as they are.
 // A function that names no processor is tuned for whichever the code generator is given.
 func keepsTileRegisters(ir *llvmir.Function) bool {
 	cpu, isTuned := ir.Attribute(ir.Attributes(), tuneAttribute)
 	if !isTuned {
 		cpu, _ = ir.Attribute(ir.Attributes(), `"target-cpu"`)
 	}
-	switch llvmir.Unquote(cpu) {
-	case "generic", "x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4", "haswell", "skylake-avx512", "icelake-server",
-		"sapphirerapids", "emeraldrapids", "graniterapids", "graniterapids-d", "diamondrapids":
-		return true
-	}
-	return false
+	return tuning.KeepsTileRegisters(llvmir.Unquote(cpu))
 }
 
 // allocatedHeader returns the edits that make the attributes of a function true once it is allocated.

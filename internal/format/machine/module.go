@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/tilecfg/tilecfg/internal/format/tuning"
 )
 
 // module answers questions about a whole file. It looks only when it is asked, and only once.
@@ -11,6 +13,7 @@ type module struct {
 	// hasMacros says that the file defines macros for the assembler, so that no mnemonic of its inline assembly can be trusted.
 	hasMacros      func() bool
 	usesFixedTiles func() bool
+	renamesTiles   func() bool
 	functions      func() map[string]bool
 }
 
@@ -19,6 +22,9 @@ func newModule(docs []Document) *module {
 	return &module{
 		hasMacros:      sync.OnceValue(func() bool { return strings.Contains(text, ".macro") || strings.Contains(text, ".include") }),
 		usesFixedTiles: sync.OnceValue(func() bool { return slices.ContainsFunc(docs, func(d Document) bool { return d.usesFixedTiles() }) }),
+		renamesTiles: sync.OnceValue(func() bool {
+			return slices.ContainsFunc(docs, func(d Document) bool { return d.isIR && tunesForRenaming(d.Text()) })
+		}),
 		functions: sync.OnceValue(func() map[string]bool {
 			names := map[string]bool{}
 			for i := range docs {
@@ -38,4 +44,22 @@ func (f *Function) FileUsesFixedTiles() bool { return f.doc.module.usesFixedTile
 func (d *Document) usesFixedTiles() bool {
 	body := d.section(keyBody)
 	return strings.Contains(body, "$tmm") && (strings.Contains(body, " LDTILECFG") || strings.Contains(body, " TILE") || strings.Contains(body, " TDP"))
+}
+
+// FileRenamesTiles reports whether the function's file names a processor for which llc would rename fixed tile registers.
+func (f *Function) FileRenamesTiles() bool { return f.doc.module.renamesTiles() }
+
+func tunesForRenaming(ir string) bool {
+	_, groups, _ := strings.Cut(ir, "attributes #")
+	for group := range strings.SplitSeq(groups, "attributes #") {
+		group, _, _ = strings.Cut(group, "\n")
+		_, cpu, named := strings.Cut(group, `"tune-cpu"="`)
+		if !named {
+			_, cpu, named = strings.Cut(group, `"target-cpu"="`)
+		}
+		if cpu, _, _ = strings.Cut(cpu, `"`); named && !tuning.KeepsTileRegisters(cpu) {
+			return true
+		}
+	}
+	return false
 }

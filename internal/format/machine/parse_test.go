@@ -32,8 +32,8 @@ func keepAll(e *machine.Editor, f *machine.Function) (*machine.Function, error) 
 
 func TestKinds(t *testing.T) {
 	for _, row := range []struct {
-		code   string
-		kind   machine.Kind
+		code string
+		kind machine.Kind
 	}{
 		{"%0:gr32 = nsw ADD32rr undef %1, undef %2, implicit-def dead $eflags", machine.Other},
 		{"%0:gr32 = MOV32rm $rdi, 1, $noreg, 0, $noreg :: (load (s32))", machine.Other},

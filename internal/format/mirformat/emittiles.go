@@ -43,7 +43,9 @@ func (e *emitter) writeOp(in *machine.Instr, edit *tileir.Edit) {
 			line.Text(in.Text(operand))
 		}
 	}
-	e.virtual = sources
+	if e.virtual = sources; in.Kind.DefinesTile() {
+		e.pin(line, ", ", edit.Dst)
+	}
 	suffix := e.Source.Suffix(in)
 	if edit.Kind == tileir.Run {
 		line.Text(suffix).EndInPlaceOf(in)
@@ -60,15 +62,24 @@ func (e *emitter) writeOp(in *machine.Instr, edit *tileir.Edit) {
 func (e *emitter) writeNewOp(edit *tileir.Edit) {
 	shape := e.shapeOperands(edit)
 	if edit.Kind == tileir.ZeroTile {
-		e.opcode(e.result(e.edit.Add(), edit.Dst, machine.NoReg), tileir.TILEZERO, shape).End()
+		e.pin(e.opcode(e.result(e.edit.Add(), edit.Dst, machine.NoReg), tileir.TILEZERO, shape), " ", edit.Dst).End()
 		return
 	}
 	e.needStride()
 	if edit.Kind == tileir.Reload {
-		e.slotAddress(e.opcode(e.result(e.edit.Add(), edit.Dst, machine.NoReg), tileir.TILELOADD, shape), edit.From).End()
+		line := e.opcode(e.result(e.edit.Add(), edit.Dst, machine.NoReg), tileir.TILELOADD, shape)
+		e.pin(e.slotAddress(line, edit.From), ", ", edit.Dst).End()
 		return
 	}
 	e.source(e.slotAddress(e.opcode(e.edit.Add(), tileir.TILESTORED, shape), edit.To).Text(", "), edit.Srcs[0]).End()
+}
+
+// pin names a result again as an implicit operand, which keeps llc from giving it another register.
+func (e *emitter) pin(line machine.Line, separator string, r tileir.Reg) machine.Line {
+	if e.form == Final && e.Source.FileRenamesTiles() {
+		line.Text(separator).Text("implicit-def $tmm").Int(int(r))
+	}
+	return line
 }
 
 // wordBytes is the size of the moves that stand for a tile instruction where none may run. Any x86-64 target has them.
