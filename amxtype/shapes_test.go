@@ -65,8 +65,9 @@ var shapeCases = []lowering{
 		STORE(i16 16, i16 64, ptr %q, i64 64, x86_amx %u)`,
 		"slot tileload tilestore tilestore tilestore " + coldStore, nil},
 	{"a loop proves its own shape", accumulate("LOAD(i16 %m, i16 64, ptr %p, i64 64)"), "tileload tilephi tileload tileload dot", nil},
-	{"a loop that starts from another shape tests it", accumulate("LOAD(i16 %n, i16 64, ptr %p, i64 64)"),
-		"slot tileload tilephi tileload tileload dot store tilestore tileload dot tilephi", []string{"phi i16 [ %n, %entry ], [ %m, "}},
+	{"a loop that may start from another shape gets a cold copy", accumulate("LOAD(i16 %n, i16 64, ptr %p, i64 64)"),
+		"slot tileload tilephi tileload tileload dot tileload tilephi tileload tileload dot store tilestore tileload dot tilephi",
+		[]string{"icmp ne i16 %n, %m", "phi i16 [ %n, "}},
 	{"zeros need no test", accumulate("ZERO(i16 16, i16 64)"), "tilezero tilezero tilephi tileload tileload dot", []string{"ZERO(i16 %m, i16 64)"}},
 	{"sizes that are chosen with the tile are its own", `%a = LOAD(i16 %m, i16 64, ptr %p, i64 64)
 		%b = LOAD(i16 %n, i16 64, ptr %p, i64 64)

@@ -17,7 +17,7 @@ import (
 func (w *webs) edgeOf(m *value, in *input) (edge graph.Edge, splits bool) {
 	edge = graph.Edge{From: w.blockOf(in.at), To: w.blockOf(m.instr)}
 	succs := w.Graph.Succs(edge.From)
-	if w.edgesAreSplit || in.label == none || len(succs) < 2 || len(succs) > searchBudget || w.Graph.Dominates(edge.To, edge.From) {
+	if w.stage == edgesSplit || in.label == none || len(succs) < 2 || len(succs) > searchBudget || w.Graph.Dominates(edge.To, edge.From) {
 		return edge, false
 	}
 	keyword, first := w.Text(w.Instrs[in.at].Keyword), slices.Index(succs, edge.To)
@@ -60,17 +60,17 @@ func (r *rewriter) splitEdges() error {
 }
 
 // relabelPhis gives inputs of phis the predecessors that newLabel names, if it names any.
-func (r *rewriter) relabelPhis(newLabel func(phi int32, from graph.Node) string) (err error) {
-	for instr := range int32(len(r.Instrs)) {
-		if r.Instrs[instr].Op != llvmir.Phi {
+func (w *webs) relabelPhis(newLabel func(phi int32, from graph.Node) string) (err error) {
+	for instr := range int32(len(w.Instrs)) {
+		if w.Instrs[instr].Op != llvmir.Phi {
 			continue
 		}
-		if r.incoming, err = r.AppendIncoming(r.incoming[:0], &r.Instrs[instr]); err != nil {
+		if w.incoming, err = w.AppendIncoming(w.incoming[:0], &w.Instrs[instr]); err != nil {
 			return err
 		}
-		for _, in := range r.incoming {
+		for _, in := range w.incoming {
 			if label := newLabel(instr, in.From); label != "" {
-				r.edits.Replace(r.Tokens[in.Label].Span, label)
+				w.edits.Replace(w.Tokens[in.Label].Span, label)
 			}
 		}
 	}

@@ -12,21 +12,50 @@ type equality struct{ value, same dim }
 
 // satisfiesAt is satisfies, with what the branches that lead to a place have found out.
 func (w *webs) satisfiesAt(has dim, n need, at int32) bool {
-	const furthest = 32
-	t, block := &w.dims, w.blockOf(at)
-	for step := 0; !t.satisfies(has, n); step++ {
-		if step == furthest || block == graph.None || !has.known() || !n.size.known() {
-			return false
+	const furthest = 2 * maxComparisons
+	t := &w.dims
+	if t.satisfies(has, n) {
+		return true
+	}
+	allHas, allNeed := has, n // with all equalities so far
+	block := w.blockOf(at)
+	for step := 0; step < furthest && has.known() && n.size.known(); step++ {
+		if block = w.lastTest(block); block == graph.None {
+			break
 		}
-		if e := w.equalityOf(block); e.value.known() {
-			if t.satisfies(has, need{size: e.value, axis: n.axis}) { // the test may be on a wider or narrower copy
-				has = e.same
-			}
-			has, n.size = t.replace(has, e), t.replace(n.size, e)
+		e := w.equalityOf(block)
+		if allHas, allNeed = t.assume(e, allHas, allNeed); t.satisfies(allHas, allNeed) || t.satisfies(t.assume(e, has, n)) {
+			return true
 		}
 		block = w.Graph.Idom(block)
 	}
-	return true
+	return false
+}
+
+func (t *dimTable) assume(e equality, has dim, n need) (dim, need) {
+	same := func(d dim) dim {
+		if t.satisfies(d, need{size: e.value, axis: n.axis}) { // the test may be on a wider or narrower copy
+			return e.same
+		}
+		return t.replace(d, e)
+	}
+	return same(has), need{same(n.size), n.axis, false}
+}
+
+// lastTest returns the nearest block with an equality that dominates a given one, or None.
+func (w *webs) lastTest(block graph.Node) graph.Node {
+	var passed []graph.Node
+	for block != graph.None && !w.equalityOf(block).value.known() {
+		if nearest, known := w.nearestEquality[block]; known {
+			block = nearest
+			break
+		}
+		passed, block = append(passed, block), w.Graph.Idom(block)
+	}
+	for _, b := range passed {
+		w.nearestEquality[b] = block
+	}
+	return block
 }
 
 func (t *dimTable) replace(d dim, with equality) dim {
@@ -67,7 +96,11 @@ func (w *webs) readEqualities(block graph.Node) {
 	for _, succ := range succs {
 		w.equalities[succ] = equality{}
 	}
-	switch def := definition(w.Function, w.Value(tested)); {
+	def := definition(w.Function, w.Value(tested))
+	if def != none && w.Instrs[def].Op == llvmir.Freeze && !w.Instrs[def].Operands.Empty() {
+		def = definition(w.Function, w.Value(w.Instrs[def].Operands)) // a size that is poison cannot be used anyway
+	}
+	switch {
 	case w.Text(branch.Keyword) == "switch" && w.Tokens[branch.Operands.End-1].Kind == ']':
 		const caseTokens = 5 // i32 16 , label %block
 		if cases := w.Inside(w.Tokens[branch.Operands.End-1].Match); int(cases.End-cases.First) == caseTokens*(len(succs)-1) {

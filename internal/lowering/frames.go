@@ -33,10 +33,10 @@ func frameLayout(m *llvmir.Module) layout {
 	return wide
 }
 
-func castAccesses(fn *function, l layout) {
+func castAccesses(fn *function) error {
 	vector := imageType.String()
 	toVector, toTile := "bitcast x86_amx %s to "+vector, "bitcast "+vector+" %s to x86_amx"
-	if l == packed {
+	if fn.module.frameLayout() == packed {
 		toVector = "call " + vector + " @llvm.x86.cast.tile.to.vector.v256i32(x86_amx %s)"
 		toTile = "call x86_amx @llvm.x86.cast.vector.to.tile.v256i32(" + vector + " %s)"
 	}
@@ -54,4 +54,5 @@ func castAccesses(fn *function, l layout) {
 		name := fn.newName()
 		fn.replace(in.Range, name+" = "+fn.Source(before)+" "+vector+fn.Source(after)+newLine+in.Name+" = "+fmt.Sprintf(toTile, name)+fn.Location(in))
 	}
+	return nil
 }

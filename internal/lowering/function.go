@@ -30,9 +30,10 @@ const (
 type function struct {
 	*llvmir.Function
 	Options
-	nest  *graph.Nest
-	facts []instrFacts // by instruction
-	calls []intrinsic
+	module moduleFacts
+	nest   *graph.Nest
+	facts  []instrFacts // by instruction
+	calls  []intrinsic
 	placeFacts
 	// suspends is set for a coroutine that LLVM is yet to split, and cannot if a tile is live where it suspends.
 	suspends bool

@@ -17,8 +17,9 @@ func (w *webs) remakeZeros() {
 				continue
 			}
 			has, want := in.origin.holds.shape, w.wantOf(m, in)
-			fits := w.dims.satisfies(has[rows], need{size: want[rows]}) && w.dims.satisfies(has[colsb], need{size: want[colsb], axis: colsb})
-			if want.known() && !fits {
+			fits := w.satisfiesAt(has[rows], need{size: want[rows]}, in.at) && w.satisfiesAt(has[colsb], need{size: want[colsb], axis: colsb}, in.at)
+			// A new tile of a doubtful shape has its price too, so a version of the code comes first.
+			if want.known() && !fits && (w.stage != asRead || w.isValidShape(want, in.at)) {
 				in.value = w.newValue(zero, m.typ, none, "zeroinitializer")
 			}
 		}

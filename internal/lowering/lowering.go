@@ -3,6 +3,7 @@
 package lowering
 
 import (
+	"strings"
 	"sync"
 
 	"github.com/tilecfg/tilecfg/internal/format/calls"
@@ -32,10 +33,6 @@ type Result struct {
 type Lowerer struct {
 	function function
 	webs     webs
-	// What is known of the last module.
-	module *llvmir.Module
-	calls  func() *calls.Summaries
-	frames func() layout
 }
 
 // Lower lowers a parsed function. It may apply a first round of edits to f itself.
@@ -44,31 +41,21 @@ func (l *Lowerer) Lower(f *llvmir.Function, opts Options) (result Result, err er
 	if !f.HasTiles() {
 		return result, nil
 	}
-	if l.module != f.Module {
-		l.startModule(f.Module)
+	fn := &l.function
+	if fn.Options = opts; fn.module.Module != f.Module {
+		fn.module = factsOf(f.Module)
 	}
 	if opts.Calls == nil {
-		opts.Calls = l.calls()
-	}
-	l.function.Options = opts
-	again := false
-	removeCasts := func(fn *function) (err error) {
-		edgesAreSplit := again
-		if err := l.webs.find(fn, edgesAreSplit); err != nil || !l.webs.needLowering {
-			return err
-		}
-		l.webs.plan()
-		again, err = rewrite(&l.webs)
-		return err
+		fn.Calls = fn.module.calls()
 	}
 	if accessesTiles(f) {
-		err = l.run(f, func(fn *function) error { castAccesses(fn, l.frames()); return nil }, &result)
+		err = l.run(f, castAccesses, &result)
 	}
-	if err == nil {
-		err = l.run(f, removeCasts, &result)
-	}
-	if err == nil && again {
-		err = l.run(f, removeCasts, &result)
+	for next := asRead; err == nil && next != lowered; {
+		err = l.run(f, func(fn *function) (err error) {
+			next, err = l.webs.removeCasts(fn, next)
+			return err
+		}, &result)
 	}
 	if err == nil && opts.Volatile {
 		err = l.run(f, makeVolatile, &result)
@@ -76,10 +63,46 @@ func (l *Lowerer) Lower(f *llvmir.Function, opts Options) (result Result, err er
 	return result, err
 }
 
-func (l *Lowerer) startModule(m *llvmir.Module) {
-	l.module = m
-	l.calls = sync.OnceValue(func() *calls.Summaries { return calls.New(m, nil) })
-	l.frames = sync.OnceValue(func() layout { return frameLayout(m) })
+// moduleFacts are found when they are first asked for.
+type moduleFacts struct {
+	*llvmir.Module
+	calls         func() *calls.Summaries
+	frameLayout   func() layout
+	forbidsCopies func() bool
+}
+
+func factsOf(m *llvmir.Module) moduleFacts {
+	return moduleFacts{
+		Module:        m,
+		calls:         sync.OnceValue(func() *calls.Summaries { return calls.New(m, nil) }),
+		frameLayout:   sync.OnceValue(func() layout { return frameLayout(m) }),
+		forbidsCopies: sync.OnceValue(func() bool { return strings.Contains(m.File.Text, "noduplicate") }),
+	}
+}
+
+// stage is how far a function has come. Most go from the first to the last at once.
+type stage uint8
+
+const (
+	asRead stage = iota
+	versioned
+	edgesSplit
+	lowered
+)
+
+// removeCasts is the lowering proper. If it finds that the function needs more blocks, it only adds those.
+func (w *webs) removeCasts(fn *function, s stage) (next stage, err error) {
+	if err := w.find(fn, s); err != nil || !w.needLowering {
+		return lowered, err
+	}
+	w.plan()
+	if added, err := w.addVersions(); added || err != nil {
+		return versioned, err
+	}
+	if split, err := rewrite(w); split || err != nil {
+		return edgesSplit, err
+	}
+	return lowered, nil
 }
 
 // run applies the edits so far, and replaces them by those of a pass.

@@ -26,7 +26,7 @@ func needOf(use shape, operand int, a axis) need { return need{use[a], a, operan
 func (w *webs) proveShapes() {
 	var open, failed []*claim
 	// demand returns nil where no claim is needed, or none is possible.
-	demand := func(v *value, n need, at int32) (c *claim, possible bool) {
+	demand := func(v *value, n need, at int32, isLocal bool) (c *claim, possible bool) {
 		if w.satisfiesAt(v.holds.shape[n.axis], n, at) {
 			return nil, true
 		}
@@ -34,23 +34,29 @@ func (w *webs) proveShapes() {
 			c = &claim{need: n, of: v}
 			v.claims, open = append(v.claims, c), append(open, c)
 		}
+		if has := v.holds.shape[n.axis]; has.known() && n.size.known() && w.stage == asRead {
+			w.mismatches = append(w.mismatches, mismatch{has, n.size, at, isLocal, c})
+		}
 		return c, c != nil
 	}
 	for use := range w.tileUses {
+		from := use.value.origin
+		if !use.value.mayReshape() || w.isZeroTile(from) || w.reshapes(use.value, use.shape) {
+			continue
+		}
+		isAccumulator := use.operand == 0 && w.values[use.instr] != nil && w.values[use.instr].kind == tileDef
 		for a := range axis(len(use.shape)) {
-			if use.value.mayReshape() {
-				demand(use.value.origin, needOf(use.shape, use.operand, a), use.instr)
-			}
+			demand(from, needOf(use.shape, use.operand, a), use.instr, !isAccumulator)
 		}
 	}
 	for ; len(open) > 0; open = open[1:] {
 		c := open[0]
-		for i := 0; i < len(c.of.inputs) && !c.failed; i++ {
+		for i := range c.of.inputs {
 			// A tile that is made for an input gets the shape of the uses.
 			if in := &c.of.inputs[i]; w.reachable(in.at) && in.origin.isTile() {
-				support, possible := demand(in.origin, need{w.sizeAt(c.of, in, c.size), c.axis, c.quarter}, in.at)
-				if c.failed = !possible; c.failed {
-					failed = append(failed, c)
+				support, possible := demand(in.origin, need{w.sizeAt(c.of, in, c.size), c.axis, c.quarter}, in.at, false)
+				if !possible {
+					c.failed, failed = true, append(failed, c)
 				} else if support != nil {
 					support.supports = append(support.supports, c)
 				}

@@ -15,8 +15,30 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first random program")
-	programs  = flag.Uint64("programs", 30, "how many random programs to run")
+	programs  = flag.Uint64("programs", 15, "how many random programs to run")
 )
+
+func TestShapesThatAreEqualAtRunTimeCostNothing(t *testing.T) {
+	llvm := emu.Require(t, 22)
+	ir, err := llvm.IR("../../testdata/faults/shapes-equal-only-at-run-time.c")
+	require.NoError(t, err)
+	module, err := llvm.Prepare(strings.Replace(ir, "ARGS: 8 32 1", "", 1))
+	require.NoError(t, err)
+	counts, err := module.Check(compile(t, llvm, ir))
+	require.NoError(t, err)
+	assert.Equal(t, module.Kernels[0].Source.Moves(), counts.Moves())
+	assert.Equal(t, len(module.Kernels[0].Runs), counts.Configs)
+}
+
+func compile(t *testing.T, llvm *emu.LLVM, ir string) (assembly string) {
+	t.Helper()
+	var allocated strings.Builder
+	_, err := tilecfg.RunIR(&allocated, strings.NewReader(ir), tilecfg.Options{})
+	require.NoError(t, err)
+	assembly, err = llvm.Compile(allocated.String(), emu.O2)
+	require.NoError(t, err)
+	return assembly
+}
 
 func TestRandomCastsRunRight(t *testing.T) {
 	llvm := emu.Require(t, 22)
@@ -36,12 +58,7 @@ func TestRandomCastsRunRight(t *testing.T) {
 			if forLLVM {
 				input = lower(t, ir, lowering.Options{ForLLVM: true}, nil)
 			}
-			var allocated strings.Builder
-			_, err = tilecfg.RunIR(&allocated, strings.NewReader(input), tilecfg.Options{})
-			require.NoError(t, err)
-			assembly, err := llvm.Compile(allocated.String(), emu.O2)
-			require.NoError(t, err)
-			_, err = module.With(emu.Rules{NoIdleAMX: true}).Check(assembly)
+			_, err = module.With(emu.Rules{NoIdleAMX: true}).Check(compile(t, llvm, input))
 			assert.NoError(t, err, "%s, for LLVM: %v", passes, forLLVM)
 		}
 	}

@@ -73,18 +73,20 @@ func (w *web) keepsCasts() bool {
 // webs is the flow of tiles through one function.
 type webs struct {
 	*function
-	values        []*value // by instruction
-	literals      map[literal]*value
-	merges        []*value
-	tileOperands  [][maxOperands]*value // by call
-	needLowering  bool
-	edgesAreSplit bool // in an earlier round
-	pool          []value
-	statePool     []state
-	inputPool     []input
-	incoming      []llvmir.Incoming
-	shapeInputs   map[int32]map[graph.Node]llvmir.Range // by phi of sizes and predecessor
-	equalities    map[graph.Node]equality
+	values          []*value // by instruction
+	literals        map[literal]*value
+	merges          []*value
+	tileOperands    [][maxOperands]*value // by call
+	needLowering    bool
+	stage           stage
+	pool            []value
+	statePool       []state
+	inputPool       []input
+	incoming        []llvmir.Incoming
+	shapeInputs     map[int32]map[graph.Node]llvmir.Range // by phi of sizes and predecessor
+	mismatches      []mismatch
+	nearestEquality map[graph.Node]graph.Node
+	equalities      map[graph.Node]equality
 }
 
 type literal struct {
@@ -93,11 +95,12 @@ type literal struct {
 }
 
 // find makes w describe fn, and reuses its memory.
-func (w *webs) find(fn *function, edgesAreSplit bool) error {
+func (w *webs) find(fn *function, s stage) error {
 	*w = webs{
-		function: fn, edgesAreSplit: edgesAreSplit, values: zeroed(w.values, len(fn.Instrs)), tileOperands: zeroed(w.tileOperands, len(fn.calls)),
+		function: fn, stage: s, values: zeroed(w.values, len(fn.Instrs)), tileOperands: zeroed(w.tileOperands, len(fn.calls)),
 		merges: w.merges[:0], incoming: w.incoming, pool: w.pool[:0], statePool: w.statePool[:0], inputPool: w.inputPool[:0],
 		literals: map[literal]*value{}, shapeInputs: map[int32]map[graph.Node]llvmir.Range{}, equalities: map[graph.Node]equality{},
+		nearestEquality: map[graph.Node]graph.Node{},
 	}
 	// One pass, since the tokens of a huge function do not stay in the cache. Only these can name what comes later.
 	waits := func(instr int32) bool { return fn.Instrs[instr].Op == llvmir.Phi || !fn.reachable(instr) }
