@@ -248,11 +248,13 @@ func (c *compilation) split(job Job) (Compiled, error) {
 	if c.file.Kind == input.IR {
 		split.original = c.file
 	}
-	if !job.CanRepeat() && c.file.Text != "" { // a pipe, which has been read
+	// A pipe has been read already, and LLVM refuses the byte order mark that the text has lost.
+	info, err := os.Stat(job.Input())
+	if err == nil && job.Input() == asOperand(c.path) && c.file.Text != "" && info.Size() != int64(len(c.file.Text)) {
 		split.job = job.reading(output.Standard)
 	}
 	// LLVM parses a constant tile, but crashes on it later. Lowering makes a tilezero of it.
-	if c.file.Kind == input.IR && regexp.MustCompile(`x86_amx(?: |[^\n(]*\[ *)zeroinitializer`).MatchString(c.file.Text) {
+	if c.file.Kind == input.IR && job.Input() == asOperand(c.path) && regexp.MustCompile(`x86_amx(?: |[^\n(]*\[ *)zeroinitializer`).MatchString(c.file.Text) {
 		var lowered strings.Builder
 		if err := amxtype.Lower(&lowered, c.file.Reader(), amxtype.Options{Name: c.file.Name}); err != nil {
 			return Compiled{}, err

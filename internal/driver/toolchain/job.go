@@ -14,6 +14,7 @@ type Job []string
 
 // The options that tell `clang -cc1` what to make.
 const (
+	preprocess   = "-E"
 	emitObject   = "-emit-obj"
 	emitAssembly = "-S"
 	emitText     = "-emit-llvm"
@@ -88,14 +89,14 @@ func (j Job) Output() string { return j.Value("-o ") }
 
 // The driver names the action first. One that comes later is the user's, through -Xclang.
 func (j Job) actionIndex() int {
-	return slices.IndexFunc(j, matchesAny([]string{emitObject, emitAssembly, emitText, emitBitcode}))
+	return slices.IndexFunc(j, matchesAny([]string{preprocess, emitObject, emitAssembly, emitText, emitBitcode}))
 }
 
 func (j Job) action() string { return j[j.actionIndex()] }
 
 // MayHaveTiles reports whether the job makes x86-64 code or optimised IR, in which tiles are to be allocated.
 func (j Job) MayHaveTiles() bool {
-	if !j.IsClang() || j.actionIndex() < 0 || j.Output() == "" || j.Has("-fthinlto-index=") {
+	if !j.IsClang() || j.actionIndex() < 0 || j.action() == preprocess || j.Output() == "" || j.Has("-fthinlto-index=") {
 		return false
 	}
 	arch, _, _ := strings.Cut(j.Value("-triple "), "-")

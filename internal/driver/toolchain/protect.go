@@ -21,44 +21,50 @@ var (
 	}
 )
 
-// runFrontEnd returns the IR of a job's first half, and fails if any of the session's targets is a file that it reads or writes.
-// Only clang knows what a source includes, so it is asked for the list.
+// runFrontEnd returns the IR of a job's first half, and fails if one of the session's targets is a file that the job reads
+// or writes. Where it can, the front end lists its includes as it goes, which saves a run of the preprocessor.
 func (c *splitJob) runFrontEnd(front Job) (string, error) {
-	run := func(job Job) (string, error) { return c.readIR(job, c.Stdout, c.Stderr) }
-	if len(c.Targets) == 0 {
-		return run(front)
-	}
-	targets := slices.Clone(c.Targets)
-	for _, path := range c.job.Values(sideOutputs...) {
-		targets = append(targets, output.Target{Role: "clang's output", Path: path})
-	}
-	inputs := slices.Concat(c.Inputs, []string{c.job.Input()}, c.job.Values(sideInputs...))
-	if err := output.Clash(inputs, targets...); err != nil {
-		return "", err
-	}
-	list := c.Temporary("includes")
-	listing := func(job Job) Job { return job.with("-dependency-file", list, "-MT", "x", "-sys-header-deps") }
-	checkList := func() error {
-		defer os.Remove(list)
-		text, _ := os.ReadFile(list) // there is none for IR
-		return output.Clash(prerequisites(string(text)), targets...)
-	}
-	if len(targets) == len(c.Targets) && !c.job.Has("--show-includes", "-H") {
-		ir, err := run(listing(front))
-		if err != nil {
+	if len(c.Targets) == 0 || c.job.Has(sideOutputs...) || c.job.Has("--show-includes", "-H") {
+		if err := c.protect(c.job); err != nil {
 			return "", err
 		}
-		return ir, checkList()
+		return c.readIR(front, c.Stdout, c.Stderr)
 	}
-	// The front end writes files itself, or lists headers in the user's way. So a run of the preprocessor comes first.
-	if c.job.CanRepeat() && c.job.Value("-x ") != "ir" {
-		scan := c.job.without(sideOutputs...).without("-MT ", "-MP", "-MV").making("-Eonly", list+".unused")
-		_ = c.run(listing(scan), io.Discard, io.Discard) // the front end reports the same errors
-	}
-	if err := checkList(); err != nil {
+	ir, err := c.readIR(c.listingIncludes(front), c.Stdout, c.Stderr)
+	if err != nil {
 		return "", err
 	}
-	return run(front)
+	return ir, c.clash(c.job)
+}
+
+// protect fails if one of the session's targets is a file that a job would read or write.
+// Only clang knows what a source includes, so it is asked for the list.
+func (s *Session) protect(job Job) error {
+	if len(s.Targets) == 0 || !job.IsClang() {
+		return nil
+	}
+	if job.actionIndex() >= 0 && job.CanRepeat() && job.Value("-x ") != "ir" {
+		scan := job.without(sideOutputs...).without("-MT ", "-MP", "-MV").making("-Eonly", s.Temporary("unused"))
+		_ = s.run(s.listingIncludes(scan), io.Discard, io.Discard) // the job itself reports the same errors
+	}
+	return s.clash(job)
+}
+
+func (s *Session) listPath() string { return s.Temporary("includes") }
+
+func (s *Session) listingIncludes(job Job) Job {
+	return job.with("-dependency-file", s.listPath(), "-MT", "x", "-sys-header-deps")
+}
+
+// clash compares the targets and a job's side outputs with its inputs, whose list it uses up.
+func (s *Session) clash(job Job) error {
+	list, _ := os.ReadFile(s.listPath()) // there is none for IR
+	_ = os.Remove(s.listPath())
+	targets := slices.Clone(s.Targets)
+	for _, path := range job.Values(sideOutputs...) {
+		targets = append(targets, output.Target{Role: "clang's output", Path: path})
+	}
+	return output.Clash(slices.Concat(s.Inputs, []string{job.Input()}, job.Values(sideInputs...), prerequisites(string(list))), targets...)
 }
 
 // prerequisites returns the files of a rule for make, as clang writes it.

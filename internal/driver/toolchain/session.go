@@ -88,7 +88,12 @@ func isScript(path string) bool {
 }
 
 // Run runs a job as it is.
-func (s *Session) Run(job Job) error { return s.run(job, s.Stdout, s.Stderr) }
+func (s *Session) Run(job Job) error {
+	if err := s.protect(job); err != nil {
+		return err
+	}
+	return s.run(job, s.Stdout, s.Stderr)
+}
 
 func (s *Session) run(job Job, stdout, stderr io.Writer) error {
 	s.announce(job)

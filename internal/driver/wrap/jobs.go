@@ -11,11 +11,10 @@ import (
 	"github.com/tilecfg/tilecfg/internal/driver/toolchain"
 )
 
-// runJob returns only those errors that end the whole command.
+// runJob and runUnsplit return only those errors that end the whole command.
 func (w *wrapper) runJob(job toolchain.Job) error {
 	if !job.MayHaveTiles() {
-		w.noteFailure(job, w.runUnsplit(job))
-		return nil
+		return w.runUnsplit(job)
 	}
 	printer := newPrinter(&w.stderr, job)
 	w.session.Tiles.Explain = w.Settings.Options.Explain || printer.wantsRemarks()
@@ -25,8 +24,7 @@ func (w *wrapper) runJob(job toolchain.Job) error {
 	printer.results(compiled.Results)
 	if errors.Is(err, toolchain.ErrNoIR) {
 		w.inexact = true
-		w.noteFailure(job, w.runUnsplit(job))
-		return nil
+		return w.runUnsplit(job)
 	}
 	_, isTool := errors.AsType[*toolchain.ToolError](err)
 	// Clang alone must not get a second try at a file that may have tiles.
@@ -64,7 +62,11 @@ func (w *wrapper) runUnsplit(job toolchain.Job) error {
 	err := w.session.Run(job)
 	// On a terminal, a linker would have used colours.
 	w.inexact = w.inexact || !job.IsClang() && w.stderr.Len() > before
-	return err
+	if _, isTool := errors.AsType[*toolchain.ToolError](err); !isTool {
+		return err
+	}
+	w.noteFailure(job, err)
+	return nil
 }
 
 // noteFailure does what the driver does when a job fails.

@@ -151,10 +151,11 @@ func (w *wrapper) prepare(jobs []toolchain.Job, args toolchain.Job) error {
 			}
 		}
 	}
+	named := slices.Clone(w.session.Inputs)
 	for _, arg := range args {
-		w.session.Inputs = append(w.session.Inputs, strings.TrimPrefix(arg, "@"))
+		named = append(named, strings.TrimPrefix(arg, "@"))
 	}
-	return output.Clash(w.session.Inputs, w.session.Targets...)
+	return output.Clash(named, w.session.Targets...)
 }
 
 // finish writes the reports, and what has been held back. Files are cleared first, since a closed pipe ends the process.
