@@ -40,7 +40,7 @@ func compile(t testing.TB, b *builder.Builder[string], options tilecfg.Options) 
 
 func TestGEMMHasNoOverhead(t *testing.T) {
 	listing := compile(t, gemm2x2(), tilecfg.Options{})
-	assert.Equal(t, tilecfg.Stats{Configs: 1, Releases: 1}, listing.Result.Stats)
+	assert.Equal(t, tilecfg.Stats{Configs: 1, Releases: 1}, listing.Stats)
 	assert.Equal(t, 3, listing.Regs-len(listing.Params)-1, "the loop computes two addresses and its next index:\n%v", listing)
 }
 
@@ -57,7 +57,7 @@ func TestEffectsDecideWhatALiveTileCosts(t *testing.T) {
 		}
 		b.Store(p, p, x)
 		b.Return()
-		stats := compile(t, b, options).Result.Stats
+		stats := compile(t, b, options).Stats
 		return [2]int{stats.Configs, stats.Spills}
 	}
 	opaque := func(effects tileir.Effects) func(*builder.Builder[string]) builder.Int {
@@ -87,7 +87,7 @@ func TestTripsReachTheReport(t *testing.T) {
 			b.SetTrips(loop, hint)
 		}
 		b.Return()
-		return compile(t, b, tilecfg.Options{Explain: true}).Result.Report.Loops[0].Frequency
+		return compile(t, b, tilecfg.Options{Explain: true}).Report.Loops[0].Frequency
 	}
 	assert.InDelta(t, 3, frequency(129, 0), 1)
 	assert.InDelta(t, 2, frequency(0, 2), 1)

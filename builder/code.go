@@ -2,6 +2,7 @@ package builder
 
 import (
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/tileir"
 )
 
@@ -10,6 +11,8 @@ type code struct {
 	blocks []block
 	regs   int
 	spare  []Arg // the rest of the chunk from which args are cut
+	// memory is nil for a draft, which outlives every call.
+	memory *scratch.Arena
 }
 
 type blockID = graph.Node
@@ -20,11 +23,11 @@ type block struct {
 	succs  []edge
 
 	// number is the block of the caller to which this one belongs.
-	number        blockID
-	added, placed bool
-	call          callID
-	trips         uint32
-	loop          *countedLoop // if this is the header of a For
+	number                blockID
+	added, placed, isDead bool
+	call                  callID
+	trips                 uint32
+	loop                  *countedLoop // if this is the header of a For
 }
 
 type countedLoop struct {
@@ -118,7 +121,7 @@ func (c *code) newReg(kind ArgKind) Arg {
 func (c *code) newArgs(n int) []Arg {
 	const chunk = 128
 	if len(c.spare) < n {
-		c.spare = make([]Arg, max(n, chunk))
+		c.spare = scratch.Make[Arg](c.memory, max(n, chunk))
 	}
 	args := c.spare[:n:n]
 	c.spare = c.spare[n:]
@@ -132,19 +135,15 @@ func (c *code) append(to blockID, in instr, args ...Arg) {
 		copy(in.args, args)
 	}
 	b := &c.blocks[to]
-	if b.instrs == nil {
-		const usualInstrs = 4
-		b.instrs = make([]instr, 0, usualInstrs)
-	}
-	b.instrs = append(b.instrs, in)
+	b.instrs = scratch.Append(c.memory, b.instrs, in)
 }
 
-func (c *code) flow() *graph.Graph {
-	edges := make([]graph.Edge, 0, 2*len(c.blocks))
+func (c *code) flow(memory *scratch.Arena) *graph.Graph {
+	edges := scratch.Reserve[graph.Edge](memory, 2*len(c.blocks))
 	for from := range c.blocks {
 		for _, e := range c.blocks[from].succs {
 			edges = append(edges, graph.Edge{From: blockID(from), To: e.to})
 		}
 	}
-	return graph.New(len(c.blocks), edges)
+	return graph.NewIn(memory, len(c.blocks), edges)
 }

@@ -1,8 +1,7 @@
 package builder
 
 import (
-	"slices"
-
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/tileir"
 )
 
@@ -24,19 +23,19 @@ type editor struct {
 	rest blockID
 }
 
-func newEditor(m *model, allocation *tileir.Allocation) *editor {
+func newEditor(m *model, allocation *tileir.Allocation, memory *scratch.Arena) *editor {
 	const usualAdded = 4
-	e := &editor{model: m, allocation: allocation}
+	e := &editor{code: code{memory: memory}, model: m, allocation: allocation}
 	e.regs = m.draft.regs + max(allocation.Values, len(m.Values))
-	e.blocks = make([]block, len(m.Blocks), len(m.Blocks)+usualAdded)
-	e.layout = make([]blockID, 0, cap(e.blocks))
+	e.blocks = scratch.Make[block](memory, len(m.Blocks)+usualAdded)[:len(m.Blocks)]
+	e.layout = scratch.Reserve[blockID](memory, cap(e.blocks))
 	return e
 }
 
 // edit returns the layout, in which what guards skip comes last.
 func (e *editor) edit() []blockID {
 	for _, id := range e.model.draft.layout {
-		if e.model.flow.Reachable(id) {
+		if !e.model.draft.blocks[id].isDead {
 			e.editBlock(id)
 		}
 	}
@@ -75,7 +74,7 @@ func (e *editor) withoutTiles(args, phis []Arg, added []tileir.Value) []Arg {
 func (e *editor) editBlock(id blockID) {
 	from, edits := &e.model.draft.blocks[id], &e.allocation.Blocks[id]
 	e.blocks[id] = block{number: id, params: e.withoutTiles(from.params, from.params, edits.Params)}
-	e.reserve(id, len(from.instrs), edits.Edits)
+	e.blocks[id].instrs = scratch.Reserve[instr](e.memory, len(from.instrs)+4*len(edits.Edits))
 	e.start(id)
 	if id == 0 {
 		for _, param := range e.model.draft.params {
@@ -94,7 +93,7 @@ func (e *editor) editBlock(id blockID) {
 		}
 	}
 
-	last, succs := e.current, slices.Clone(from.succs)
+	last, succs := e.current, scratch.AppendAll(e.memory, nil, from.succs)
 	for i := range succs {
 		var added tileir.EdgeEdits
 		if i < len(edits.Succs) {
@@ -114,25 +113,6 @@ func (e *editor) editBlock(id blockID) {
 		}
 	}
 	e.blocks[last].succs = succs
-}
-
-// reserve makes room for about as many instructions as a block is going to have.
-func (e *editor) reserve(id blockID, instrs int, edits []tileir.Edit) {
-	if id == 0 {
-		instrs += len(e.model.draft.params)
-	}
-	for i := range edits {
-		switch edits[i].Kind {
-		case tileir.Run:
-		case tileir.ClearConfig:
-			instrs += 8
-		case tileir.SetEntry:
-			instrs += 2
-		default:
-			instrs++
-		}
-	}
-	e.blocks[id].instrs = make([]instr, 0, instrs)
 }
 
 func (e *editor) writeEdge(succ edge, edits []tileir.Edit, from blockID) {

@@ -69,7 +69,7 @@ func ExampleBuilder_Branch() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(listing.Result.Stats.Spills, "spills")
+	fmt.Println(listing.Stats.Spills, "spills")
 	// Output: 0 spills
 }
 
@@ -104,7 +104,7 @@ func ExampleBuilder_Compile_report() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	for step := range listing.Result.Report.Remarks() {
+	for step := range listing.Report.Remarks() {
 		fmt.Println(step.Kind, step.Cause)
 	}
 	// Output:

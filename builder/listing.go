@@ -23,8 +23,11 @@ type Listing[T any] struct {
 	Regs int
 	// FrameBytes is the size of the [Frame]. It needs no alignment, but is fastest at a multiple of 64.
 	FrameBytes int
-	// Result has the allocation's counts, warnings and report.
-	Result *tilecfg.Result
+
+	// These are as in [tilecfg.Result].
+	Stats    tilecfg.Stats
+	Warnings []*tilecfg.Error
+	Report   *tilecfg.Report
 }
 
 // Block is a block of a Listing. It ends with a jump, a branch or a return.

@@ -108,13 +108,15 @@ func TestZeroBuilderHasNoName(t *testing.T) {
 }
 
 func TestListTakesOnlyItsOwnAllocation(t *testing.T) {
-	listing, err := gemm2x2().Compile(tilecfg.Options{})
+	other, err := gemm2x2().Finish()
+	require.NoError(t, err)
+	foreign, err := new(tilecfg.Allocator).Allocate(other, tilecfg.Options{})
 	require.NoError(t, err)
 	finished := gemm2x2()
 	_, err = finished.Finish()
 	require.NoError(t, err)
 	for _, b := range []*builder.Builder[string]{gemm2x2(), finished} {
-		for _, result := range []*tilecfg.Result{nil, {}, listing.Result} {
+		for _, result := range []*tilecfg.Result{nil, {}, foreign} {
 			_, err = b.List(result)
 			assert.ErrorContains(t, err, "not an allocation")
 		}

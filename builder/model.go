@@ -5,63 +5,39 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tilecfg/tilecfg"
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/tileir"
 )
-
-// Compile is Finish, a checked allocation, and List. Beside a [*tilecfg.OverheadError] it still returns the listing.
-func (b *Builder[T]) Compile(options tilecfg.Options) (*Listing[T], error) {
-	if b.model == nil && b.err == nil {
-		b.enter("Compile")
-		b.finish(options.TileFree)
-	}
-	if b.err != nil {
-		return nil, b.err
-	}
-	result, refusal := new(tilecfg.Allocator).Allocate(&b.model.Func, options)
-	if result == nil {
-		return nil, refusal
-	}
-	listing, err := b.List(result)
-	if err != nil {
-		return nil, err
-	}
-	return listing, refusal
-}
-
-// Finish ends the building. It returns the function, for a [tilecfg.Allocator] or for package tiletest, or the first mistake as a [*tileir.Error].
-func (b *Builder[T]) Finish() (*tileir.Func, error) {
-	if b.model == nil && b.err == nil {
-		b.enter("Finish")
-		b.finish(nil)
-	}
-	if b.err != nil {
-		return nil, b.err
-	}
-	return &b.model.Func, nil
-}
 
 // model is the draft as the allocator sees it. Each block that can be reached has the same index in both, and so has each of its instructions.
 type model struct {
 	tileir.Func
 	draft *draft
-	flow  *graph.Graph
+	args  []Arg // by value
+}
+
+type modeller struct {
+	*model
+	flow   *graph.Graph
+	memory *scratch.Arena
 
 	values    []tileir.Value // by register; a vector has none
-	args      []Arg          // by value
-	constants map[int64]tileir.Value
+	constants scratch.Map[int64, tileir.Value]
 	operands  []tileir.Value // of the instruction or the edge at hand
 }
 
 func (d *draft) finish(tileFree []string) {
-	flow := d.verify()
+	w := borrowWorkspace()
+	defer w.giveBack()
+	flow := d.verify(&w.memory)
 	if flow == nil {
 		return
 	}
-	m := &model{draft: d, flow: d.simplify(flow), values: make([]tileir.Value, d.regs), constants: map[int64]tileir.Value{}}
+	flow = d.simplify(flow, &w.memory)
+	m := &modeller{model: &model{draft: d}, flow: flow, memory: &w.memory, values: scratch.Make[tileir.Value](&w.memory, d.regs)}
 	const usualConstants = 16
-	m.Name, m.Origin, d.model = d.name, (*origin)(m), m
+	m.Name, m.Origin, d.model = d.name, (*origin)(m.model), m.model
 	m.Blocks, m.Values = make([]tileir.Block, 0, len(d.blocks)), make([]tileir.ValueInfo, 0, d.regs+usualConstants)
 	m.args = make([]Arg, 0, cap(m.Values))
 	for id := range blockID(len(d.blocks)) {
@@ -77,7 +53,7 @@ func (d *draft) finish(tileFree []string) {
 	}
 }
 
-func (m *model) bind(arg Arg, v tileir.Value) {
+func (m *modeller) bind(arg Arg, v tileir.Value) {
 	m.args = append(m.args, make([]Arg, len(m.Values)-len(m.args))...)
 	m.args[v] = arg
 	if arg.isVirtual() {
@@ -86,15 +62,15 @@ func (m *model) bind(arg Arg, v tileir.Value) {
 }
 
 // valuesOf leaves out vectors. Its result lasts until the next call.
-func (m *model) valuesOf(lists ...[]Arg) []tileir.Value {
+func (m *modeller) valuesOf(lists ...[]Arg) []tileir.Value {
 	m.operands = m.operands[:0]
 	for _, args := range lists {
 		for _, arg := range args {
 			switch arg.Kind {
 			case Immediate:
-				m.operands = append(m.operands, m.constant(arg.Value))
+				m.operands = scratch.Append(m.memory, m.operands, m.constant(arg.Value))
 			case IntReg, virtualTile:
-				m.operands = append(m.operands, m.values[arg.Value])
+				m.operands = scratch.Append(m.memory, m.operands, m.values[arg.Value])
 			}
 		}
 	}
@@ -104,8 +80,8 @@ func (m *model) valuesOf(lists ...[]Arg) []tileir.Value {
 func isSize(n int64) bool { return 0 <= n && n <= math.MaxUint8 }
 
 // constant passes a number that cannot be a size as one that the allocator does not know.
-func (m *model) constant(n int64) tileir.Value {
-	v, known := m.constants[n]
+func (m *modeller) constant(n int64) tileir.Value {
+	v, known := m.constants.Get(n)
 	switch {
 	case known:
 		return v
@@ -114,18 +90,20 @@ func (m *model) constant(n int64) tileir.Value {
 	default:
 		v = m.AddInput()
 	}
-	m.constants[n] = v
+	m.constants.Put(m.memory, n, v)
 	m.bind(immediate(n), v)
 	return v
 }
 
-func (m *model) startBlock(id blockID) {
+func (m *modeller) startBlock(id blockID) {
 	to, b := m.AddBlock(), &m.draft.blocks[id]
-	if !m.flow.Reachable(id) {
+	b.isDead = !m.flow.Reachable(id)
+	if b.isDead {
 		m.Add(to, tileir.Instr{Op: tileir.Return})
 		return
 	}
 	m.Blocks[to].Instrs, m.Blocks[to].Trips = make([]tileir.Instr, 0, len(b.instrs)), b.trips
+	m.Blocks[to].Params, m.Blocks[to].Succs = make([]tileir.Value, 0, len(b.params)), make([]tileir.Edge, 0, len(b.succs))
 	for _, phi := range b.params {
 		switch phi.Kind {
 		case IntReg:
@@ -136,7 +114,7 @@ func (m *model) startBlock(id blockID) {
 	}
 }
 
-func (m *model) addBlock(id blockID, tileFree []string) {
+func (m *modeller) addBlock(id blockID, tileFree []string) {
 	b := &m.draft.blocks[id]
 	for i := range b.instrs {
 		in := &b.instrs[i]
@@ -157,7 +135,7 @@ func (m *model) addBlock(id blockID, tileFree []string) {
 	}
 }
 
-func (m *model) describe(in *instr) (tileir.Instr, []tileir.Value) {
+func (m *modeller) describe(in *instr) (tileir.Instr, []tileir.Value) {
 	switch {
 	case in.code.isArithmetic():
 		return tileir.Instr{Op: tileir.Pure, Formula: uint32(in.code)<<8 | uint32(in.relation)}, m.valuesOf(in.args)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 )
 
 // The simplifier folds constants, moves, phis with one input and decided branches, and then drops what is not used.
@@ -15,6 +16,7 @@ import (
 type simplifier struct {
 	*code
 	flow *graph.Graph
+	work *scratch.Arena
 	// By register.
 	replaced []Arg
 	defs     []*instr
@@ -26,8 +28,8 @@ type simplifier struct {
 const maxPasses = 16
 
 // simplify takes the code's flow, and returns the new one.
-func (c *code) simplify(flow *graph.Graph) *graph.Graph {
-	s := simplifier{code: c, flow: flow, replaced: make([]Arg, c.regs), defs: make([]*instr, c.regs), changed: true}
+func (c *code) simplify(flow *graph.Graph, work *scratch.Arena) *graph.Graph {
+	s := simplifier{code: c, flow: flow, work: work, replaced: scratch.Make[Arg](work, c.regs), defs: scratch.Make[*instr](work, c.regs), changed: true}
 	for pass := 0; s.changed && pass < maxPasses; pass++ {
 		s.changed, s.flowChanged = false, false
 		for _, id := range slices.Backward(s.flow.Postorder()) {
@@ -35,7 +37,7 @@ func (c *code) simplify(flow *graph.Graph) *graph.Graph {
 			s.foldBlock(&c.blocks[id])
 		}
 		if s.flowChanged {
-			s.flow = c.flow()
+			s.flow = c.flow(work)
 		}
 	}
 	s.dropUnused()
@@ -230,7 +232,7 @@ func (s *simplifier) findUsed() []bool {
 		block blockID
 		index int32
 	}
-	used, phis, work := make([]bool, s.regs), make([]phiPlace, s.regs), make([]int32, 0, s.regs)
+	used, phis, work := scratch.Make[bool](s.work, s.regs), scratch.Make[phiPlace](s.work, s.regs), scratch.Reserve[int32](s.work, s.regs)
 	use := func(args ...Arg) {
 		for _, arg := range args {
 			if arg.isVirtual() && !used[arg.Value] {

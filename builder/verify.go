@@ -5,11 +5,12 @@ import (
 	"strconv"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 )
 
 // verify finds the mistakes that show only in the whole function, and puts the inputs of phis on their edges.
 // It returns nil after a mistake.
-func (d *draft) verify() *graph.Graph {
+func (d *draft) verify(memory *scratch.Arena) *graph.Graph {
 	d.checkSymbol(0, d.name)
 	for id := range d.blocks {
 		b := &d.blocks[id]
@@ -23,7 +24,7 @@ func (d *draft) verify() *graph.Graph {
 	if d.err != nil {
 		return nil
 	}
-	flow := d.flow()
+	flow := d.flow(memory)
 	for _, input := range d.inputs {
 		d.connect(flow, input)
 	}
