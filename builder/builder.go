@@ -96,7 +96,7 @@ func (d *draft) enter(method string) {
 	var pc [1]uintptr
 	runtime.Callers(skipped, pc[:])
 	if d.blocks == nil {
-		const usualCalls, usualBlocks = 48, 8
+		const usualCalls, usualBlocks = 32, 4
 		d.calls, d.defs, d.blocks = make([]call, 0, usualCalls), make([]definition, 0, usualCalls), make([]block, 0, usualBlocks)
 		d.setBlock(d.newBlock())
 	}

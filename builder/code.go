@@ -119,7 +119,7 @@ func (c *code) newReg(kind ArgKind) Arg {
 }
 
 func (c *code) newArgs(n int) []Arg {
-	const chunk = 128
+	const chunk = 96
 	if len(c.spare) < n {
 		c.spare = scratch.Make[Arg](c.memory, max(n, chunk))
 	}

@@ -154,11 +154,10 @@ func (e *editor) configure(edit *tileir.Edit) {
 	case tileir.ClearConfig:
 		e.clear(0, palette.ConfigSize)
 	case tileir.SetByte:
-		e.store(byteBits, offset, e.sizeArg(edit.Sizes[0]))
+		e.storeByte(offset, e.sizeArg(edit.Sizes[0]))
 	case tileir.SetEntry:
 		for half, entry := range tileir.EntryOffsets(edit.Dst) {
-			e.store(byteBits, int(entry), e.sizeArg(edit.Sizes[half]))
-			e.hoistStore()
+			e.storeByte(int(entry), e.sizeArg(edit.Sizes[half]))
 		}
 	case tileir.Expect:
 		e.expect(e.load(byteBits, offset), e.sizeArg(edit.Sizes[0]))
@@ -171,6 +170,35 @@ func (e *editor) configure(edit *tileir.Edit) {
 	case tileir.Release:
 		e.emit(instr{code: OpRelease, mnemonic: tileir.TILERELEASE})
 	}
+}
+
+func (e *editor) storeByte(offset int, x Arg) {
+	if x.Kind != Immediate || !e.patchWord(offset, x.Value) {
+		e.store(byteBits, offset, x)
+		e.hoistStore()
+	}
+}
+
+// patchWord puts a constant byte into the constant word that has just been stored around it, if there is one.
+func (e *editor) patchWord(offset int, n int64) bool {
+	const farthest = 32
+	instrs := e.blocks[e.current].instrs
+	for i := len(instrs) - 1; i >= max(len(instrs)-farthest, 0); i-- {
+		in := &instrs[i]
+		if in.code != OpStore || in.args[0] != frame {
+			return false
+		}
+		shift := (offset - int(in.offset)) * byteBits
+		if shift < 0 || shift >= int(in.bits) {
+			continue
+		}
+		stored := &in.args[1]
+		if stored.Kind == Immediate {
+			stored.Value = stored.Value&^(0xff<<shift) | n<<shift
+		}
+		return stored.Kind == Immediate
+	}
+	return false
 }
 
 // hoistStore moves the latest store up to the arithmetic of its value. A config computes all its entries

@@ -1,6 +1,9 @@
 package builder
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Variable is a Go variable that a loop carries from trip to trip: a pointer to an [Int], a [Vector] or a [Tile], or [Tiles].
 type Variable interface {
@@ -35,7 +38,9 @@ func (b *Builder[T]) For(from, to Int, step int32, body func(i Int), carried ...
 	countBack, loopBack := i.carry(&b.draft, before), carryAll(&b.draft, before, carried, func(v *Variable) Variable { return *v })
 	b.end(instr{code: OpBranch, relation: Less}, []Arg{i.arg, to.arg}, edge{to: first, weight: usualTrips}, edge{to: after, weight: 1})
 
+	const usualInstrs = 12
 	b.setBlock(first)
+	b.blocks[first].instrs = make([]instr, 0, usualInstrs)
 	body(i)
 	b.serving = call
 	i = b.arithmetic(OpAdd, i, b.Const(int64(step)))
@@ -80,6 +85,7 @@ func carryAll[V any](d *draft, before blockID, all []V, variable func(*V) Variab
 }
 
 func (tiles Tiles) carry(d *draft, before blockID) func(blockID) {
+	d.inputs = slices.Grow(d.inputs, 2*len(tiles)+1)
 	return carryAll(d, before, tiles, func(t *Tile) Variable { return t })
 }
 

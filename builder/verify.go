@@ -90,6 +90,11 @@ func (d *draft) nameOf(arg Arg) string {
 	case virtualTile:
 		return "the tile from " + d.callName(d.defs[arg.Value].call)
 	}
+	for i := range d.params {
+		if d.params[i].result == arg {
+			return fmt.Sprintf("(parameter %d)", i)
+		}
+	}
 	return "(" + d.callName(d.defs[arg.Value].call) + ")"
 }
 
