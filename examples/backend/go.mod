@@ -9,7 +9,6 @@ require (
 )
 
 require (
-	github.com/emirpasic/gods v1.18.1 // indirect
 	go.yaml.in/yaml/v3 v3.0.6 // indirect
 	golang.org/x/mod v0.21.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect
