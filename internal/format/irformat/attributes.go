@@ -53,9 +53,18 @@ func allocatedHeader(ir *llvmir.Function) llvmir.Edits {
 		added = " noinline" + added
 	}
 	if added != "" {
-		edits.Insert(ir.Tokens[attributes.First-1].End, added)
+		insertAfter(ir, &edits, attributes.First-1, added)
 	}
 	return edits
+}
+
+// insertAfter adds words after a token, and keeps them apart from a next one that follows without a blank.
+func insertAfter(ir *llvmir.Function, edits *llvmir.Edits, token int32, words string) {
+	end := ir.Tokens[token].End
+	if ir.Tokens[token+1].Start == end && ir.Tokens[token+1].Kind != ',' {
+		words += " "
+	}
+	edits.Insert(end, words)
 }
 
 // allowsTiles reports whether a list of target features turns AMX on. Each of its extensions implies amx-tile.
@@ -74,7 +83,7 @@ func dropAttributes(ir *llvmir.Function, list llvmir.Range, names []string) (edi
 			edits.Replace(llvmir.Span{Start: ir.Tokens[at-1].End, End: span.End}, " ")
 		case isGroup && ir.Tokens[at].Kind == llvmir.Hash:
 			if rest, changed := groupWithout(ir.Module, group, names); changed {
-				edits.Replace(span, rest)
+				edits.Replace(llvmir.Span{Start: ir.Tokens[at-1].End, End: span.End}, " "+rest)
 			}
 		}
 		at = end
@@ -159,7 +168,7 @@ func (e *Emitter) pinCall(in *llvmir.Instr) llvmir.Edits {
 		decided = decided || e.callees.has(ir.Module, site.Name, "alwaysinline")
 	}
 	if !decided {
-		edits.Insert(ir.Tokens[site.Args.End].End, " noinline")
+		insertAfter(ir, &edits, site.Args.End, " noinline")
 	}
 	return edits
 }

@@ -107,6 +107,13 @@ func (l *lifter) reserve() {
 // classify gives each instruction its role, and requires the sizes and conditions.
 func (l *lifter) classify() error {
 	ir := l.IR
+	isNoValue := func(r llvmir.Range) bool {
+		if r.Empty() {
+			return true
+		}
+		kind := ir.Tokens[r.End-1].Kind
+		return kind != llvmir.Local && kind != llvmir.Global && kind != llvmir.Word && kind != ')'
+	}
 	for i := range ir.Instrs {
 		in, info := &ir.Instrs[i], &l.instrs[i]
 		info.index = llvmir.None
@@ -124,8 +131,8 @@ func (l *lifter) classify() error {
 				info.role = movable
 			}
 			args, count := arguments(ir, list)
-			if count != argumentCount(op) || slices.ContainsFunc(args[:count], llvmir.Range.Empty) {
-				return ir.Errorf(in.Keyword, "%s takes %d arguments; check the file with opt -passes=verify", callee, argumentCount(op))
+			if count != argumentCount(op) || slices.ContainsFunc(args[:count], isNoValue) || (in.Name == "") != (op == tileir.Store) {
+				return ir.Errorf(in.Keyword, "this call does not fit %s; check the file with opt -passes=verify", strings.TrimSpace(intrinsic.Declaration()))
 			}
 			sizes, _ := op.Arity()
 			for _, size := range args[:sizes] {

@@ -92,6 +92,9 @@ func Open(file *source.File, options Options) (*Module, error) {
 func (m *Module) findReach() (reached []int, hasCallers bool, err error) {
 	var ir llvmir.Function
 	for i, symbol := range m.Functions {
+		if last, _ := m.FindFunction(symbol.Name); last != i {
+			return nil, false, m.File.Errorf(int(m.Functions[last].Start), "there are two functions called %.80s; rename one of them", symbol.Name)
+		}
 		if !m.MayHaveTiles(symbol) {
 			continue
 		}
