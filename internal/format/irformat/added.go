@@ -55,7 +55,7 @@ var (
 
 	narrowPattern  = compile("L = trunc T X to i8", "R = freeze i8 L")
 	freezePattern  = compile("R = freeze i8 X")
-	copyPattern    = compile("R = bitcast T X to T")
+	copyPattern    = compile("R = or T X , 0")
 	quarterPattern = compile("R = lshr i8 X , 2")
 	clampPattern   = compile(
 		"A = add i8 X , -1", "B = icmp ult i8 A , 16", "C = add i8 Y , -1", "D = icmp ult i8 C , 64",

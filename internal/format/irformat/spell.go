@@ -238,7 +238,8 @@ func (e *Emitter) compute(edit *tileir.Edit) {
 		}
 		e.line(result, " = freeze i8 ", x)
 	case tileir.Move:
-		e.line(result, " = bitcast i8 ", x, " to i8")
+		// A bitcast would say the same, but LLVM miscompiles a phi between two that change no type.
+		e.line(result, " = or i8 ", x, ", 0")
 	case tileir.Quarter:
 		e.line(result, " = lshr i8 ", x, ", 2")
 	case tileir.Clamp:
@@ -252,8 +253,7 @@ func (e *Emitter) compute(edit *tileir.Edit) {
 			e.line(e.name(v), " = select i1 ", result, ".valid, i8 ", e.size(edit.Sizes[i]), ", i8 0")
 		}
 	case tileir.FirstTrip:
-		typ := e.values[edit.Original].typ
-		e.line(result, " = bitcast ", typ, " ", e.name(e.allocation.Operands[edit.FirstOperand]), " to ", typ)
+		e.line(result, " = or ", e.values[edit.Original].typ, " ", e.name(e.allocation.Operands[edit.FirstOperand]), ", 0")
 	case tileir.Recompute:
 		f, operands := e.formulas[e.Model.At(edit.Of).Formula-1], e.allocation.Operands[edit.FirstOperand:]
 		for i := range f.count {
