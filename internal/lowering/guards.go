@@ -4,7 +4,10 @@ package lowering
 // tiles reshaped through the stack. The paths join after it, so no phi has tiles of two shapes, and the
 // allocator sees on the hot path just what it would see without the test.
 
-import "github.com/tilecfg/tilecfg/internal/format/llvmir"
+import (
+	"github.com/tilecfg/tilecfg/internal/format/llvmir"
+	"github.com/tilecfg/tilecfg/tileir"
+)
 
 const rarely = `, !prof !{!"branch_weights", i32 1, i32 1048575}`
 
@@ -13,6 +16,7 @@ type doubt struct {
 	operand     int
 	layout      layout
 	has, wanted operands
+	unproven    [2]bool // by axis
 }
 
 // rewriteIntrinsic gives an intrinsic its tiles, and constants for the sizes that are.
@@ -37,12 +41,12 @@ func (r *rewriter) rewriteIntrinsic(index int32) {
 			tiles[i] = r.tileForUse(operand, use, call.instr)
 		default:
 			tiles[i] = r.tileOf(from)
-			d := doubt{i, operand.layout, r.sizesOf(from, call.instr), r.computeShape(use, call.instr)}
-			doubts, differs = append(doubts, d), r.compare(call.instr, differs, d, unproven)
+			d := doubt{i, operand.layout, r.sizesOf(from, call.instr), r.computeShape(use, call.instr), unproven}
+			doubts, differs = append(doubts, d), r.compare(call.instr, differs, d)
 		}
 	}
 	if doubts == nil {
-		r.editOperands(&r.edits, call, tiles)
+		r.editOperands(&r.edits, call, r.constantSizes(call), tiles)
 		return
 	}
 	r.because(call.instr, Reshaped)
@@ -50,9 +54,9 @@ func (r *rewriter) rewriteIntrinsic(index int32) {
 }
 
 // compare adds to a condition, which may be empty, that a tile has another size than it should.
-func (r *rewriter) compare(at int32, differs string, d doubt, unproven [2]bool) string {
-	for a := range unproven {
-		if !unproven[a] {
+func (r *rewriter) compare(at int32, differs string, d doubt) string {
+	for a, unproven := range d.unproven {
+		if !unproven {
 			continue
 		}
 		test := r.insertValue(at, "icmp ne i16 "+d.has[a]+", "+d.wanted[a])
@@ -64,10 +68,41 @@ func (r *rewriter) compare(at int32, differs string, d doubt, unproven [2]bool) 
 	return differs
 }
 
-func (r *rewriter) editOperands(edits *llvmir.Edits, call *intrinsic, tiles [maxOperands]string) {
+// constantSizes returns the sizes of an intrinsic that are constants. The others are empty.
+func (r *rewriter) constantSizes(call *intrinsic) (sizes [3]string) {
+	for i, d := range call.sizes {
+		if e := &r.dims.exprs[d]; e.isConstant {
+			sizes[i] = e.text
+		}
+	}
+	return sizes
+}
+
+// hotSizes names the tiles' own sizes in place of the constants that they have just been found equal to.
+// The allocator may know that a tile has another constant size, but not that the path then never runs.
+func (r *rewriter) hotSizes(call *intrinsic, doubts []doubt) [3]string {
+	type part struct {
+		index     int
+		isQuarter bool
+	}
+	sizes := r.constantSizes(call)
+	for _, d := range doubts {
+		for a, p := range tileir.OperandShape(d.operand, func(i int) part { return part{i, false} }, func(p part) part { return part{p.index, true} }) {
+			if !d.unproven[a] || sizes[p.index] == "" {
+				continue
+			}
+			if sizes[p.index] = d.has[a]; p.isQuarter {
+				sizes[p.index] = r.insertValue(call.instr, "shl i16 "+d.has[a]+", 2")
+			}
+		}
+	}
+	return sizes
+}
+
+func (r *rewriter) editOperands(edits *llvmir.Edits, call *intrinsic, sizes [3]string, tiles [maxOperands]string) {
 	for i, operand := range call.sizeOperands {
-		if e := &r.dims.exprs[call.sizes[i]]; e.isConstant && r.Source(operand) != e.text {
-			edits.Replace(r.Span(operand), e.text)
+		if sizes[i] != "" && r.Source(operand) != sizes[i] {
+			edits.Replace(r.Span(operand), sizes[i])
 		}
 	}
 	for i, operand := range call.operands[:call.count] {
@@ -82,9 +117,9 @@ func (r *rewriter) guard(call *intrinsic, differs string, tiles [maxOperands]str
 	in := &r.Instrs[call.instr]
 	hot, cold, join, location := r.newName(), r.newName(), r.newName(), r.Location(in)
 	phi := in.Name + " = phi " + llvmir.Intrinsic{Mnemonic: call.mnemonic}.Result()
-	finish := func(label string) string {
+	finish := func(label string, sizes [3]string) string {
 		var edits llvmir.Edits
-		r.editOperands(&edits, call, tiles)
+		r.editOperands(&edits, call, sizes, tiles)
 		code := edits.Apply(r.File.Text, r.Span(llvmir.Range{First: in.Keyword, End: in.End}))
 		if in.Name != "" {
 			name := r.newName()
@@ -92,7 +127,7 @@ func (r *rewriter) guard(call *intrinsic, differs string, tiles [maxOperands]str
 		}
 		return code + newLine + "br label " + join + location + "\n"
 	}
-	text := "br i1 " + differs + ", label " + cold + ", label " + hot + location + rarely + "\n" + hot[1:] + ":" + newLine + finish(hot)
+	text := "br i1 " + differs + ", label " + cold + ", label " + hot + location + rarely + "\n" + hot[1:] + ":" + newLine + finish(hot, r.hotSizes(call, doubts))
 	text += cold[1:] + ":" + newLine + r.capture(func() {
 		for _, d := range doubts {
 			r.storeVector(call.instr, r.reserve(imageType), "zeroinitializer", r.scratch)
@@ -100,7 +135,7 @@ func (r *rewriter) guard(call *intrinsic, differs string, tiles [maxOperands]str
 			tiles[d.operand] = r.loadTile(call.instr, d.wanted, r.scratch, d.layout)
 		}
 	})
-	if text += finish(cold) + join[1:] + ":"; in.Name != "" {
+	if text += finish(cold, r.constantSizes(call)) + join[1:] + ":"; in.Name != "" {
 		text += newLine + phi[:len(phi)-1] + location
 	}
 	r.replace(in.Range, text)

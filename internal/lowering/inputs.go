@@ -32,9 +32,37 @@ func (w *webs) keepInMemoryIfShapeless(m *value, in *input) (changed bool) {
 	if m.inMemory || from.isTile() || from.kind == undefined || from.kind == zero && m.want == (shape{}) {
 		return false
 	}
-	mayBeAbsent := from.kind == zero && !w.ForLLVM
-	m.inMemory = !w.wantOf(m, in).known() || from.instr == in.at || !mayBeAbsent && !w.allowsTilesFor(m, in)
+	m.inMemory = !w.wantOf(m, in).known() || from.instr == in.at || !w.allowsTilesFor(m, in) && !w.absenceIsZero(m, in)
 	return m.inMemory
+}
+
+// absenceIsZero reports whether an input is a zero that may be left undefined. The allocator then makes zeros of
+// the size that the other inputs have if that is one constant, and else of the largest. They must cover the use.
+func (w *webs) absenceIsZero(m *value, in *input) bool {
+	if in.origin.kind != zero || w.ForLLVM || w.wantOf(m, in) != m.want {
+		return false
+	}
+	for a, others := range m.sources.constants {
+		if w.hidesConstants[a] || others != noDim && others != m.want[a] && !w.isLargest(others, axis(a)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (w *webs) isLargest(d dim, a axis) bool { return d == w.dims.constant(axisLimit[a]) }
+
+// findHiddenConstants looks for a dot product that names a run-time size for an accumulator of a small constant one.
+// To the allocator its result has the constant size.
+func (w *webs) findHiddenConstants() {
+	for use := range w.tileUses {
+		from := use.value.origin
+		for a, has := range from.sources.constants {
+			if w.isAccumulator(use) && has != noDim && !w.dims.exprs[use.shape[a]].isConstant && !w.isLargest(has, axis(a)) {
+				w.hidesConstants[a] = true
+			}
+		}
+	}
 }
 
 // findHoldings chooses the shapes of the tiles made for inputs, and works out what each tile phi holds.
@@ -80,9 +108,7 @@ func (w *webs) shapeToGive(m *value, in *input) (s shape, absent bool) {
 	if !want.known() {
 		return shape{w.dims.constant(palette.MaxRows), w.dims.constant(palette.MaxColsb)}, true
 	}
-	// The allocator does better with an absent tile than with one whose sizes are not those of its use.
-	_, splits := w.edgeOf(m, in)
-	if in.origin.isConstant() && (!w.allowsTilesFor(m, in) || !w.ForLLVM && !splits && !w.isValidShape(want, in.at)) {
+	if !w.allowsTilesFor(m, in) {
 		return want, true
 	}
 	return w.safeShape(want, in.at), false

@@ -50,6 +50,7 @@ func (v *value) isWholeTile() bool { return v.isTile() && !v.holds.partial }
 // plan decides which merges become phis of tiles, and the shapes of the tiles to make for their inputs.
 func (w *webs) plan() {
 	w.findSources()
+	w.findHiddenConstants()
 	w.findWants()
 	w.remakeZeros()
 	w.settle(w.keepInMemoryIfShapeless)

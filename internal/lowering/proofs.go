@@ -35,7 +35,7 @@ func (w *webs) proveShapes() {
 			v.claims, open = append(v.claims, c), append(open, c)
 		}
 		if has := v.holds.shape[n.axis]; has.known() && n.size.known() && w.stage == asRead {
-			w.mismatches = append(w.mismatches, mismatch{has, n.size, at, isLocal, c})
+			w.mismatches = append(w.mismatches, mismatch{has, n.size, n.axis, at, isLocal, c})
 		}
 		return c, c != nil
 	}
@@ -44,9 +44,8 @@ func (w *webs) proveShapes() {
 		if !use.value.mayReshape() || w.isZeroTile(from) || w.reshapes(use.value, use.shape) {
 			continue
 		}
-		isAccumulator := use.operand == 0 && w.values[use.instr] != nil && w.values[use.instr].kind == tileDef
 		for a := range axis(len(use.shape)) {
-			demand(from, needOf(use.shape, use.operand, a), use.instr, !isAccumulator)
+			demand(from, needOf(use.shape, use.operand, a), use.instr, !w.isAccumulator(use))
 		}
 	}
 	for ; len(open) > 0; open = open[1:] {

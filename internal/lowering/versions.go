@@ -25,6 +25,7 @@ const (
 // mismatch is a pair of sizes that could not be proved equal at a place.
 type mismatch struct {
 	has, wanted dim
+	axis        axis
 	at          int32
 	// isLocal says that a guard would put no tile of a new shape into a phi.
 	isLocal bool
@@ -64,6 +65,7 @@ func (w *webs) addVersions() (added bool, err error) {
 
 func (w *webs) chooseVersions() map[graph.Node]*version {
 	byBlock := map[graph.Node]*version{}
+	var assumed []mismatch
 	for _, m := range w.mismatches {
 		test := equality{m.has, m.wanted}
 		if w.dims.exprs[test.value].isConstant {
@@ -77,13 +79,41 @@ func (w *webs) chooseVersions() map[graph.Node]*version {
 		v := byBlock[block]
 		switch {
 		case m.isLocal && w.nest.LoopOf[block] == w.nest.LoopOf[w.blockOf(m.at)], !w.dims.shapeAvailable(shape{m.has, m.wanted}, start):
-		case v == nil && len(byBlock) < maxVersions:
-			byBlock[block] = &version{webs: w, start: start, tests: []equality{test}}
-		case v != nil && len(v.tests) < maxComparisons && !slices.Contains(v.tests, test):
-			v.start, v.tests = max(v.start, start), append(v.tests, test)
+			continue
+		case v == nil && len(byBlock) == maxVersions, v != nil && (len(v.tests) == maxComparisons || slices.Contains(v.tests, test)):
+			continue
+		case w.contradicts(assumed, m):
+			continue
+		case v == nil:
+			v = &version{webs: w}
+			byBlock[block] = v
 		}
+		v.start, v.tests, assumed = max(v.start, start), append(v.tests, test), append(assumed, m)
 	}
 	return byBlock
+}
+
+// contradicts reports whether taking one more pair of sizes as equal would make two constants equal.
+// The hot code could never run then, and the allocator would refuse its shapes.
+func (w *webs) contradicts(assumed []mismatch, m mismatch) bool {
+	class, constant := []dim{m.has, m.wanted}, noDim
+	for i := 0; i < len(class); i++ {
+		d := class[i]
+		if w.dims.exprs[d].isConstant {
+			if constant = constant.join(d); constant == manyDim {
+				return true
+			}
+		}
+		for _, other := range assumed {
+			sides := [...]dim{other.has, other.wanted}
+			for side, size := range sides {
+				if other.axis == m.axis && !slices.Contains(class, sides[1-side]) && w.dims.satisfies(size, need{size: d, axis: m.axis}) {
+					class = append(class, sides[1-side])
+				}
+			}
+		}
+	}
+	return false
 }
 
 // firstPlaceWith returns the first place from a given one on where d can be computed. One of them must dominate the other.

@@ -84,6 +84,7 @@ type webs struct {
 	inputPool       []input
 	incoming        []llvmir.Incoming
 	shapeInputs     map[int32]map[graph.Node]llvmir.Range // by phi of sizes and predecessor
+	hidesConstants  [2]bool                               // by axis
 	mismatches      []mismatch
 	nearestEquality map[graph.Node]graph.Node
 	equalities      map[graph.Node]equality
@@ -166,6 +167,10 @@ func (w *webs) tileUses(yield func(tileUse) bool) {
 			}
 		}
 	}
+}
+
+func (w *webs) isAccumulator(use tileUse) bool {
+	return use.operand == 0 && w.calls[w.facts[use.instr].call].makesTile()
 }
 
 func (w *webs) isZeroTile(v *value) bool {

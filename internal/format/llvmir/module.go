@@ -28,8 +28,6 @@ type Module struct {
 	Assembly []Span
 	// UseListOrders are the directives outside functions. They become wrong when a function changes.
 	UseListOrders []Span
-	// Attributes are the keywords in the attribute groups. Only Scan sets them.
-	Attributes []Span
 
 	functions, globals map[string]int
 	groups             map[int64]Span

@@ -126,27 +126,3 @@ func (f *Function) Errorf(token int32, format string, args ...any) error {
 	err.Function = f.Name
 	return err
 }
-
-// Scan reads a module, and calls visit for each function definition, which is not parsed. It is valid only during that call.
-func Scan(file *source.File, visit func(*Function) error) (*Module, error) {
-	m, err := Index(file)
-	if err != nil {
-		return nil, err
-	}
-	var f Function
-	for _, s := range m.Functions {
-		if s.IsDefinition() && err == nil {
-			if err = m.lexFunction(s.Name, s.Span, &f); err == nil {
-				err = visit(&f)
-			}
-		}
-	}
-	for _, group := range m.groups {
-		if m.Lex(group, &f) == nil {
-			for _, t := range f.Tokens {
-				m.Attributes = append(m.Attributes, t.Span)
-			}
-		}
-	}
-	return m, err
-}
