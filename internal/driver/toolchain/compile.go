@@ -261,7 +261,7 @@ func (c *compilation) split(job Job) (Compiled, error) {
 		}
 		c.session.Stdin, split.job = lowered.String(), job.reading(output.Standard)
 	}
-	level := strings.TrimPrefix(lastWithPrefix(job, "-O"), "-O")
+	level := job.level()
 	if c.llc.path != "" && c.Format != IR {
 		split.backEnd = c.llcJob(level, job.Value("-mrelocation-model "), job.Value("-target-cpu "), job.Values("-target-feature "))
 	} else if c.Format == MIR && split.backEnd != nil {
@@ -272,13 +272,4 @@ func (c *compilation) split(job Job) (Compiled, error) {
 	}
 	split.allocate = lowerForMIR(level)
 	return c.allocateMIR(split.runOnText())
-}
-
-func lastWithPrefix(args []string, prefix string) string {
-	for _, arg := range slices.Backward(args) {
-		if strings.HasPrefix(arg, prefix) {
-			return arg
-		}
-	}
-	return ""
 }

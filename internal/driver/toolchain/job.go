@@ -94,13 +94,25 @@ func (j Job) actionIndex() int {
 
 func (j Job) action() string { return j[j.actionIndex()] }
 
+func (j Job) endsInIR() bool { return j.action() == emitText || j.action() == emitBitcode }
+
+// level returns what follows the job's -O, or "".
+func (j Job) level() string {
+	for _, arg := range slices.Backward(j) {
+		if level, ok := strings.CutPrefix(arg, "-O"); ok {
+			return level
+		}
+	}
+	return ""
+}
+
 // MayHaveTiles reports whether the job makes x86-64 code or optimised IR, in which tiles are to be allocated.
 func (j Job) MayHaveTiles() bool {
 	if !j.IsClang() || j.actionIndex() < 0 || j.action() == preprocess || j.Output() == "" || j.Has("-fthinlto-index=") {
 		return false
 	}
 	arch, _, _ := strings.Cut(j.Value("-triple "), "-")
-	isRawIR := j.Has(skipPasses) && (j.action() == emitText || j.action() == emitBitcode) // as with -save-temps
+	isRawIR := j.Has(skipPasses) && j.endsInIR() // as with -save-temps
 	return (strings.HasPrefix(arch, "x86_64") || arch == "amd64") && !isRawIR
 }
 

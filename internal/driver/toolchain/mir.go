@@ -89,7 +89,7 @@ func markOptNone(f *llvmir.Function) error {
 		if isGroup {
 			text = f.Module.Text(group)
 		}
-		edits.Replace(token.Span, contradictions().ReplaceAllStringFunc(text, inHeader))
+		edits.Replace(token.Span, contradictions().ReplaceAllStringFunc(text, spellInHeader))
 	}
 	return f.Apply(edits)
 }
@@ -98,8 +98,8 @@ var contradictions = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`"[^"]*"|\b(?:alwaysinline|optsize|minsize|optdebug|alignstack=\d+|align=\d+)\b`)
 })
 
-// inHeader spells a match of contradictions for a function's header. Only a group writes numbers after "=".
-func inHeader(attribute string) string {
+// spellInHeader spells a match of contradictions for a function's header. Only a group writes numbers after "=".
+func spellInHeader(attribute string) string {
 	name, number, hasNumber := strings.Cut(attribute, "=")
 	switch {
 	case strings.HasPrefix(attribute, `"`):

@@ -28,9 +28,9 @@ func (c *splitJob) runFrontEnd(front Job) (string, error) {
 		if err := c.protect(c.job); err != nil {
 			return "", err
 		}
-		return c.readIR(front, c.Stdout, c.Stderr)
+		return c.produce(front, c.Stdout, c.Stderr)
 	}
-	ir, err := c.readIR(c.listingIncludes(front), c.Stdout, c.Stderr)
+	ir, err := c.produce(c.listingIncludes(front), c.Stdout, c.Stderr)
 	if err != nil {
 		return "", err
 	}

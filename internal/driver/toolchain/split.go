@@ -9,7 +9,6 @@ import (
 
 	"github.com/tilecfg/tilecfg"
 	"github.com/tilecfg/tilecfg/internal/driver/input"
-	"github.com/tilecfg/tilecfg/internal/format/bitcode"
 )
 
 // Compiled is what a job has made. Results may be there beside an error, as with [tilecfg.RunIR].
@@ -30,21 +29,9 @@ var (
 		"-mlink-bitcode-file ", "-mlink-builtin-bitcode ", "-fembed-offload-object=", "-serialize-diagnostic-file ",
 		"-diagnostic-log-file ", "-opt-record-file ", "-ftime-trace=", "-stats-file=", "-verify", "-verify=", "-v",
 	}
-	// seesTheSplit are the options that record the command line or the module's name, or that gather from both halves.
-	seesTheSplit = []string{
-		"-gcodeview", "-fembed-bitcode=", "-ffat-lto-objects", "-stack-usage-file ", "-opt-record-file ", "-ftime-trace=",
-		"-stats-file=", "-verify", "-verify=", "-v",
-	}
 	// shapesBitcode are the options of the bitcode writer.
 	shapesBitcode = []string{"-triple ", "-flto=", "-flto-unit", "-fsplit-lto-unit", "-funified-lto", "-fthin-link-bitcode=", "-emit-llvm-uselists"}
 )
-
-// Split runs a job for which [Job.MayHaveTiles] holds, with its tiles allocated. The caller writes the job's output.
-// The halves meet in bitcode, so that a job without tiles gives the very bytes that clang alone would.
-func (s *Session) Split(job Job) (Compiled, error) {
-	c := splitJob{Session: s, job: job, allocate: tilecfg.RunIR, backEnd: backEndOf(job)}
-	return c.runOnBitcode()
-}
 
 // splitJob is a job on its way through its two halves.
 type splitJob struct {
@@ -83,38 +70,6 @@ func (c *splitJob) runOnText() (Compiled, error) {
 		text, err := c.runFrontEnd(c.textJob(c.Tiles.Explain))
 		return text, c.Tiles.Explain || c.hasLocations(), err
 	})
-}
-
-func (c *splitJob) runOnBitcode() (out Compiled, err error) {
-	action := c.job.action()
-	endsInIR := action == emitText || action == emitBitcode
-	front := c.job.making(action, c.irPath())
-	if !endsInIR {
-		front = c.frontEnd(emitBitcode).with("-emit-llvm-uselists") // the order of uses shows in the code
-		c.Preload(c.job[0], 2)                                      // the second is for whichever step follows
-	}
-	ir, err := c.runFrontEnd(front)
-	switch {
-	case err != nil:
-		return out, err
-	case front.action() == emitBitcode && !bitcode.Is(ir):
-		return out, ErrNoIR
-	case bitcode.MayUseTiles(ir):
-		out, err = c.finish(func() (string, bool, error) { return c.textOf(ir) })
-		out.Inexact = true // if the name was only in a string
-		return out, err
-	}
-	// The comments in assembly name blocks, and a back end that reads IR keeps names that clang would discard.
-	out = Compiled{Code: ir, Inexact: c.job.Has(seesTheSplit...) || action == emitAssembly}
-	if endsInIR {
-		return out, nil
-	}
-	var code, messages strings.Builder
-	err = c.run(c.backEnd.reading(c.irPath()), &code, &messages)
-	_, _ = io.WriteString(c.Stderr, strings.ReplaceAll(messages.String(), c.irPath(), c.name()))
-	// The back end lacks the source, and so words its messages differently.
-	out.Code, out.Inexact = code.String(), out.Inexact || err != nil || messages.Len() > 0
-	return out, err
 }
 
 // finish allocates the tiles of a text, and runs the back end, which loads while the text is made.
@@ -171,8 +126,8 @@ func (c *splitJob) hasLocations() bool {
 	return c.job.Value("-x ") == "ir" || c.job.Has("-debug-info-kind=", "-Rpass=", "-Rpass-missed=", "-Rpass-analysis=", "-opt-record-file ")
 }
 
-// readIR runs a front end. Its IR stays at irPath until the next one.
-func (c *splitJob) readIR(front Job, stdout, stderr io.Writer) (string, error) {
+// produce runs a job that writes to irPath, and returns that file. It stays there until the next such job.
+func (c *splitJob) produce(front Job, stdout, stderr io.Writer) (string, error) {
 	_ = os.Remove(c.irPath())
 	if err := c.run(front, stdout, stderr); err != nil {
 		return "", err
@@ -182,24 +137,6 @@ func (c *splitJob) readIR(front Job, stdout, stderr io.Writer) (string, error) {
 		return "", ErrNoIR
 	}
 	return string(ir), err
-}
-
-// textOf returns the text of what the front end has made, with source locations if reports need them.
-func (c *splitJob) textOf(ir string) (text string, located bool, err error) {
-	// A split LTO unit is two modules, which no reader takes.
-	if (c.Tiles.Explain && !c.hasLocations() || c.job.Has("-fsplit-lto-unit")) && c.job.CanRepeat() {
-		text, err = c.readIR(c.textJob(c.Tiles.Explain), io.Discard, io.Discard)
-		return text, c.Tiles.Explain || c.hasLocations(), err
-	}
-	if !bitcode.Is(ir) {
-		return ir, c.hasLocations(), nil
-	}
-	var printed strings.Builder
-	reader := Job{c.job[0], "-cc1", "-triple", c.job.Value("-triple "), emitText, skipPasses, "-o", "-", "-x", "ir", c.irPath()}
-	err = c.run(reader, &printed, c.Stderr)
-	// The first line names the temporary file.
-	_, text, _ = strings.Cut(printed.String(), "\n")
-	return text, c.hasLocations(), err
 }
 
 // locate finds the same faults again in a text that tells where the user wrote them. It returns err if it cannot.
@@ -213,7 +150,7 @@ func (c *splitJob) locate(located bool, options tilecfg.Options, out *Compiled, 
 		return err
 	default:
 		var frontErr error
-		text, frontErr = c.readIR(c.textJob(true), io.Discard, io.Discard)
+		text, frontErr = c.produce(c.textJob(true), io.Discard, io.Discard)
 		if frontErr != nil {
 			return err
 		}

@@ -18,7 +18,7 @@ func (w *wrapper) runJob(job toolchain.Job) error {
 	}
 	printer := newPrinter(&w.stderr, job)
 	w.session.Tiles.Explain = w.Settings.Options.Explain || printer.wantsRemarks()
-	compiled, err := w.session.Split(job)
+	compiled, err := w.session.Allocate(job)
 	w.hasTiles, w.inexact = w.hasTiles || compiled.HasTiles, w.inexact || compiled.Inexact
 	w.results = append(w.results, compiled.Results...)
 	printer.results(compiled.Results)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tilecfg/tilecfg/internal/testing/benchinput"
 	"github.com/tilecfg/tilecfg/internal/testing/emu"
@@ -92,12 +93,20 @@ func (b *bench) compile() []series {
 	}}}
 }
 
+// wrap has a row for each of the ways in which it runs a job.
 func (b *bench) wrap() (all []series) {
-	for _, flags := range [][]string{{"-O2"}, {"-O2", "-g"}, {"-O2", "-flto=thin"}} {
-		for _, kernels := range []int{0, 2} {
-			all = append(all, series{fmt.Sprint("C++ ", flags), []int{kernels}, func(kernels int) (contest, error) {
-				path, err := b.written(fmt.Sprintf("library-%d.cpp", kernels), func(w io.Writer) { benchinput.WriteCXX(w, kernels) })
-				clang := slices.Concat(command{b.llvm.Clang, "-std=c++20", "-c", path, "-o", b.output(".o")}, flags, emu.ClangFeatures)
+	for _, flags := range []string{"-O2", "-O2 -g", "-O2 -flto=thin"} {
+		for _, input := range []struct {
+			name               string
+			inSource, inHeader int
+		}{{"no tiles", 0, 0}, {"tiles in the source", 2, 0}, {"tiles in a header", 0, 2}} {
+			all = append(all, series{"C++ " + flags + ", " + input.name, []int{input.inSource + input.inHeader}, func(kernels int) (contest, error) {
+				path, err := b.written(fmt.Sprintf("library-%d.cpp", input.inSource), func(w io.Writer) { benchinput.WriteCXX(w, input.inSource) })
+				clang := slices.Concat(command{b.llvm.Clang, "-std=c++20", "-c", path, "-o", b.output(".o")}, strings.Fields(flags), emu.ClangFeatures)
+				if err == nil && input.inHeader > 0 {
+					path, err = b.cFile(input.inHeader)
+					clang = append(clang, "-include", path)
+				}
 				return contest{size: fmt.Sprint(kernels), ours: append(b.command("wrap"), clang...), peer: clang}, err
 			}})
 		}
