@@ -36,7 +36,7 @@ func segmentKeyAreas(p *Plan) error {
 
 // passesOf lists what each strategy runs between Analyze and Apply.
 var passesOf = [...][]func(*Plan) error{
-	Global: {preconfig.Divide, regalloc.Global, preconfig.Place},
+	Global: {preconfig.Divide, regalloc.Global, preconfig.Place, regalloc.Rotate},
 	Fast:   {segmentBlocks, regalloc.Fast},
 	Area:   {segmentKeyAreas, regalloc.Fast},
 }

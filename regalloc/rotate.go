@@ -1,0 +1,184 @@
+package regalloc
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tilecfg/tilecfg/internal/analysis/decision"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
+	"github.com/tilecfg/tilecfg/internal/analysis/timing"
+	"github.com/tilecfg/tilecfg/palette"
+	"github.com/tilecfg/tilecfg/plan"
+)
+
+// Rotate lets idle registers take turns in a plan that preconfig.Place has completed, so that a load or a zero
+// does not wait for the last instruction that reads its register. It changes the numbers of registers, the entries
+// of configs and the order of neighbouring loads: every step stays, and none is added. The plan is complete with or without it.
+func Rotate(handle *plan.Plan) error {
+	p, err := decision.Advance(handle, decision.Complete, decision.Complete)
+	if err != nil || p.Entry == nil || p.Costs.ReuseGap == 0 || len(p.Configs) == 0 {
+		return err
+	}
+	r := rotator{webs: findWebs(p)}
+	r.entries = findEntries(&r.webs)
+	r.sortNodes()
+	r.search()
+	r.entries.write()
+	r.updateBorders()
+	for b := range decision.Node(len(p.Blocks)) {
+		r.orderLoads(b)
+	}
+	return nil
+}
+
+// rotator moves one web at a time to the register where it is farthest from the reads before it and the writes
+// after it. Invariant: after every move, no two webs that are live together share a register.
+type rotator struct {
+	webs
+	entries entries
+	busiest []decision.Node // those with steps, the most frequent first
+	moves   []move
+	paths   []path
+}
+
+// waits estimates, for each register, what a web would lose there by waiting and by making others wait.
+type waits [palette.Tiles]float64
+
+// move is a change of a web's register.
+type move struct {
+	web      int32
+	from, to decision.Reg
+}
+
+func (r *rotator) sortNodes() {
+	r.busiest = scratch.Reserve[decision.Node](r.Memory, len(r.Code))
+	for n, steps := range r.Code {
+		if len(steps) > 0 {
+			r.busiest = append(r.busiest, decision.Node(n))
+		}
+	}
+	slices.SortStableFunc(r.busiest, func(a, b decision.Node) int { return cmp.Compare(r.frequency(b), r.frequency(a)) })
+}
+
+// search decides who has the first pick of the idle registers. A sum needs one that is idle for long, and finds
+// none once the factors have spread out, but the factors may need it more. So a small function is timed both ways.
+func (r *rotator) search() {
+	const mostEventsToTime = 2048
+	r.moves = scratch.Reserve[move](r.Memory, len(r.segments))
+	unmerged := append(scratch.Reserve[epoch](r.Memory, len(r.entries.epochs)), r.entries.epochs...)
+	if len(r.events) <= mostEventsToTime {
+		r.pass(func(seg *segment) bool { return r.isSum(seg.web) })
+	}
+	isContested := len(r.moves) > 0
+	r.settle()
+	if !isContested {
+		return
+	}
+	path := timing.ChoosePath(r.Plan)
+	sumsFirst, time := r.moves, r.timeOf(path)
+	r.undo(unmerged)
+	r.settle()
+	if time < r.timeOf(path) {
+		r.undo(unmerged)
+		for _, m := range sumsFirst {
+			r.redo(m)
+		}
+	}
+}
+
+// settle moves all webs, those of the busiest code first. The start of a loop is placed before its end, and gets a second look.
+func (r *rotator) settle() {
+	r.pass(func(*segment) bool { return true })
+	r.pass(func(seg *segment) bool { return r.LoopOf(seg.node) != none })
+}
+
+func (r *rotator) pass(selects func(*segment) bool) {
+	for _, n := range r.busiest {
+		for s := r.firstSegment[n]; s < r.endSegment[n]; s++ {
+			if seg := &r.segments[s]; seg.web == s && selects(seg) {
+				r.improve(s)
+			}
+		}
+	}
+}
+
+// isSum reports whether a web ends in a store.
+func (r *rotator) isSum(web int32) bool {
+	for s := web; s != none; s = r.segments[s].next {
+		if last := &r.events[r.segments[s].last]; last.kind == storeEvent && last.ends.Has(r.segments[s].reg) {
+			return true
+		}
+	}
+	return false
+}
+
+// timeOf returns the time that the plan will have once its loads are in order.
+func (r *rotator) timeOf(path timing.Path) float64 {
+	code := r.Code
+	r.Code = append(scratch.Reserve[[]decision.Step](r.Memory, len(code)), code...)
+	for b := range decision.Node(len(r.Blocks)) {
+		r.Code[b] = append(scratch.Reserve[decision.Step](r.Memory, len(code[b])), code[b]...)
+		r.orderLoads(b)
+	}
+	time := path.Follow(r.Plan, nil).Unrenamed
+	r.Code = code
+	return time
+}
+
+func (r *rotator) redo(m move) {
+	r.entries.epochOf(r.segments[m.web].epoch).merge(m.from, m.to)
+	r.move(m.web, m.to)
+}
+
+func (r *rotator) undo(unmerged []epoch) {
+	for _, m := range slices.Backward(r.moves) {
+		r.move(m.web, m.from)
+	}
+	r.moves = r.moves[len(r.moves):]
+	copy(r.entries.epochs, unmerged)
+}
+
+func (r *rotator) frequency(n decision.Node) float64 {
+	if edge := r.EdgeOf(n); edge != nil {
+		return edge.Freq
+	}
+	return r.Blocks[n].Freq
+}
+
+func (r *rotator) improve(web int32) {
+	// A register that is idle so far is taken only for a clear gain, as later webs may need it more.
+	const reluctance = 1.05
+	epoch, current := r.entries.epochOf(r.segments[web].epoch), r.segments[web].reg
+	choices := epoch.alike(current) &^ r.busyDuring(web)
+	if choices == 0 {
+		return
+	}
+	var wait waits
+	for s := web; s != none; s = r.segments[s].next {
+		if seg := &r.segments[s]; seg.first > r.firstEvent[seg.node] {
+			r.walk(&wait, web, seg.node, seg.first, backward)
+		}
+	}
+	if wait[current] == 0 {
+		return
+	}
+	for s := web; s != none; s = r.segments[s].next {
+		if seg := &r.segments[s]; r.events[seg.last].ends.Has(current) {
+			r.walk(&wait, web, seg.node, seg.last, forward)
+		}
+	}
+	best, least := current, wait[current]
+	for reg := range choices.All() {
+		cost := wait[reg]
+		if !epoch.class[current].Has(reg) {
+			cost += (reluctance - 1) * wait[current]
+		}
+		if cost < least {
+			best, least = reg, cost
+		}
+	}
+	if best != current {
+		r.moves = append(r.moves, move{web, current, best})
+		r.redo(r.moves[len(r.moves)-1])
+	}
+}
