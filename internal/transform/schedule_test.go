@@ -84,9 +84,9 @@ func outline(f *llvmir.Function) string {
 func TestSchedule(t *testing.T) {
 	const dots = " p=z+a*x q=z+a*y r=z+b*x s=z+b*y"
 	for name, row := range map[string]struct{ words, want string }{
-		"loads in the order of use":     {"x y a b" + dots, "a x p y q b r s"},
-		"past debug info":               {"x DEBUG y a DEBUG b" + dots, "a x p y q b r s"},
-		"past a write to other memory":  {"x y LOCAL a b" + dots, "a x p y q b r s"},
+		"loads in the order of use":     {"x y a b" + dots, "x a p y q b r s"},
+		"past debug info":               {"x DEBUG y a DEBUG b" + dots, "x a p y q b r s"},
+		"past a write to other memory":  {"x y LOCAL a b" + dots, "x a p y q b r s"},
 		"not past a write":              {"x y WRITE a b" + dots, "x y a b p q r s"},
 		"not past a call":               {"x y CALL a b" + dots, "x y a b p q r s"},
 		"not past a fence":              {"x y FENCE a b" + dots, "x y a b p q r s"},

@@ -6,6 +6,7 @@ import (
 	"github.com/tilecfg/tilecfg/internal/format/hoist"
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
 	"github.com/tilecfg/tilecfg/internal/lowering"
+	"github.com/tilecfg/tilecfg/internal/transform/pipelining"
 	"github.com/tilecfg/tilecfg/palette"
 	"github.com/tilecfg/tilecfg/tileir"
 )
@@ -65,7 +66,23 @@ func (w *Worker) Prepare(m *Module, unit *Unit) (*Function, error) {
 		effects := m.calls.In(ir)
 		return f.Lift(ir, facts{effects, alias.New(effects)}, border, config)
 	}
-	return &w.function, lift(&w.function, ir)
+	if err := lift(&w.function, ir); err != nil || !m.options.Optimize {
+		return &w.function, err
+	}
+	faster, err := pipelining.Improve(ir, &w.function.Model, pipelining.Options{
+		Costs: m.options.Costs, Calls: m.calls,
+		Lift: func(version *llvmir.Function) (*tileir.Func, error) {
+			trial := new(Function)
+			return &trial.Model, lift(trial, version)
+		},
+	})
+	if err != nil {
+		return nil, &CheckError{err}
+	}
+	if faster != ir {
+		err = lift(&w.function, faster)
+	}
+	return &w.function, err
 }
 
 // CheckError says that a change to a function before its allocation has failed its own check.

@@ -3,6 +3,8 @@ package llvmir
 import (
 	"iter"
 	"strings"
+
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // ScopeDeclaration is the intrinsic that says where the alias scopes of an inlined function begin.
@@ -127,4 +129,49 @@ func (f *Function) IsArithmetic(in *Instr) bool {
 		return keyword != "udiv" && keyword != "sdiv" && keyword != "urem" && keyword != "srem"
 	}
 	return false
+}
+
+// TileArguments yields the instruction that defines each tile that a call passes, or None for an undefined one.
+func (f *Function) TileArguments(in *Instr) iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		for _, _, rest := f.Callee(in); !rest.Empty(); {
+			var argument Range
+			if argument, rest = f.Cut(rest); argument.Empty() || f.Text(argument.First) != TileType {
+				continue
+			}
+			instr := int32(None)
+			for _, definition := range f.Mentions(argument) {
+				instr = definition.Instr
+			}
+			if !yield(instr) {
+				return
+			}
+		}
+	}
+}
+
+// TileOp returns what a call of an intrinsic on virtual tiles does, and tileir.Opaque for any other instruction.
+func (f *Function) TileOp(in *Instr) tileir.Op {
+	name, _, _ := f.Callee(in)
+	if intrinsic, ok := FindIntrinsic(name); ok && intrinsic.Form == Virtual {
+		return intrinsic.Mnemonic.Op()
+	}
+	return tileir.Opaque
+}
+
+// IsRepeatable reports whether an instruction has no effect, and gives the same result again if memory is the same.
+func (f *Function) IsRepeatable(in *Instr) bool {
+	switch in.Op {
+	case Phi, Other, Binary, Resize, Bitcast, Select:
+		return true
+	case Load:
+		return in.Operands.First == in.Keyword+1 // neither volatile nor atomic
+	}
+	name, _, _ := f.Callee(in)
+	stem, isIntrinsic := strings.CutPrefix(name, "llvm.")
+	switch stem, _, _ = strings.Cut(stem, "."); stem {
+	case "smin", "smax", "umin", "umax", "abs", "assume", "prefetch":
+		return isIntrinsic
+	}
+	return f.TileOp(in).MakesTile()
 }

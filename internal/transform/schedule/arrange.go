@@ -1,13 +1,16 @@
 package schedule
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // arranger puts the nodes of a run in order. Whatever it is asked for, it first places all that must come before.
 type arranger struct {
 	*run
-	order    []int32
-	placed   []bool
-	lastRead []int32 // by tile: the place of its last dot product in the order asked for, or none
+	order     []int32
+	placed    []bool
+	isOperand []bool // by tile: some dot product reads it
 	// The first node, and the first pinned one, that may not have been placed yet.
 	nextNode   int32
 	nextPinned int
@@ -21,18 +24,18 @@ type visit struct{ node, next int32 }
 func (r *run) arrange(dots []int32, storeEarly bool) []int32 {
 	a := arranger{
 		run: r, order: make([]int32, 0, len(r.nodes)), placed: make([]bool, len(r.nodes)),
-		lastRead: slices.Repeat([]int32{none}, len(r.tiles)),
+		isOperand: make([]bool, len(r.tiles)),
 	}
-	for place, n := range dots {
+	for _, n := range dots {
 		for _, t := range r.nodes[n].reads {
-			a.lastRead[t] = int32(place)
+			a.isOperand[t] = true
 		}
 	}
 	for _, n := range dots {
 		a.catchUp()
 		for storeEarly && a.placeReadyStore() {
 		}
-		a.placeFactors(&r.nodes[n])
+		a.placeOperands(&r.nodes[n])
 		a.place(n)
 	}
 	a.catchUp()
@@ -46,7 +49,7 @@ func (a *arranger) catchUp() {
 		case a.placed[a.nextNode]:
 		case n.kind == dot:
 			return
-		case n.result == none || a.lastRead[n.result] == none:
+		case n.result == none || !a.isOperand[n.result]:
 			a.place(a.nextNode)
 		}
 	}
@@ -69,12 +72,10 @@ func (a *arranger) placeReadyStore() bool {
 	return true
 }
 
-// placeFactors starts with the factor that dies first. In a loop, its register is the first to be free again.
-func (a *arranger) placeFactors(n *node) {
+// placeOperands keeps the order in which they were written. Which load is best first depends on the registers.
+func (a *arranger) placeOperands(n *node) {
 	tiles := [...]int32{n.reads[0], n.reads[1], n.reads[2]}
-	if x, y := tiles[1], tiles[2]; a.lastRead[y] < a.lastRead[x] || a.lastRead[y] == a.lastRead[x] && a.tiles[y].def < a.tiles[x].def {
-		tiles[1], tiles[2] = y, x
-	}
+	slices.SortFunc(tiles[:], func(x, y int32) int { return cmp.Compare(a.tiles[x].def, a.tiles[y].def) })
 	for _, t := range tiles {
 		if def := a.tiles[t].def; def != none {
 			a.place(def)

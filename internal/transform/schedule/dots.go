@@ -59,43 +59,14 @@ func (r *run) snake(dots []int32) []int32 {
 	return order
 }
 
-// inGroups finishes a few sums before it starts the next. A group grows by the sum that needs the fewest further
-// factors, and among those towards a square, in which each factor is used most often.
+// inGroups finishes a few sums before it starts the next.
 func (r *run) inGroups(size int32) []int32 {
-	dotsOf := make([][]int32, r.sums)
+	sums := make([]Sum, r.sums)
 	for _, n := range r.dots {
-		dotsOf[r.nodes[n].sum] = append(dotsOf[r.nodes[n].sum], n)
+		dot := &r.nodes[n]
+		sums[dot.sum] = append(sums[dot.sum], [2]int32{dot.reads[1], dot.reads[2]})
 	}
-	groupOf, neededBy := slices.Repeat([]int32{none}, int(r.sums)), slices.Repeat([]int32{none}, len(r.tiles))
-	var held [2]int // the factors of the group on either side
-	for count := range r.sums {
-		group := count / size
-		if count%size == 0 {
-			held = [2]int{}
-		}
-		best, bestHeld := int32(none), held
-		for sum, dots := range dotsOf {
-			if groupOf[sum] != none {
-				continue
-			}
-			with := held
-			for _, n := range dots {
-				for side, t := range r.nodes[n].reads[1:] {
-					if neededBy[t] != group {
-						with[side]++
-					}
-				}
-			}
-			isBetter := cmp.Or(cmp.Compare(with[0]+with[1], bestHeld[0]+bestHeld[1]), cmp.Compare(bestHeld[0]*bestHeld[1], with[0]*with[1])) < 0
-			if best == none || isBetter && count%size != 0 {
-				best, bestHeld = int32(sum), with
-			}
-		}
-		groupOf[best], held = group, bestHeld
-		for _, n := range dotsOf[best] {
-			neededBy[r.nodes[n].reads[1]], neededBy[r.nodes[n].reads[2]] = group, group
-		}
-	}
+	groupOf := Group(sums, len(r.tiles), size)
 	order := slices.Clone(r.dots)
 	slices.SortStableFunc(order, func(x, y int32) int { return cmp.Compare(groupOf[r.nodes[x].sum], groupOf[r.nodes[y].sum]) })
 	return order

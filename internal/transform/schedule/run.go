@@ -138,15 +138,7 @@ func (r *run) readOperands(in *llvmir.Instr, n *node) {
 	if n.kind != dot && n.kind != store {
 		return
 	}
-	for _, _, rest := f.Callee(in); !rest.Empty(); {
-		var arg llvmir.Range
-		if arg, rest = f.Cut(rest); arg.Empty() || f.Text(arg.First) != llvmir.TileType {
-			continue
-		}
-		instr := int32(none)
-		for _, definition := range f.Mentions(arg) {
-			instr = definition.Instr
-		}
+	for instr := range f.TileArguments(in) {
 		read := r.tile(instr)
 		n.reads = append(n.reads, read)
 		r.tiles[read].usesAfter--

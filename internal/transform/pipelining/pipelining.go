@@ -1,0 +1,127 @@
+// Package pipelining keeps the matrix pipe busy: it splits loops, schedules blocks and unrolls loops in a function of LLVM IR where that pays.
+//
+// Cheap estimates propose changes. Each proposal is then made, checked and allocated, and is timed on the same path
+// through the function as the best version so far. It is kept only if it is faster by one measure and slower by none.
+package pipelining
+
+import (
+	"slices"
+
+	"github.com/tilecfg/tilecfg/internal/analysis/timing"
+
+	"github.com/tilecfg/tilecfg/internal/format/alias"
+	"github.com/tilecfg/tilecfg/internal/format/calls"
+	"github.com/tilecfg/tilecfg/internal/format/llvmir"
+	"github.com/tilecfg/tilecfg/internal/transform/schedule"
+	"github.com/tilecfg/tilecfg/internal/transform/unroll"
+	"github.com/tilecfg/tilecfg/internal/transform/verify"
+	"github.com/tilecfg/tilecfg/tileir"
+)
+
+const none = llvmir.None
+
+// Options connects Improve to the rest of the pipeline.
+type Options struct {
+	Costs tileir.Costs
+	Calls *calls.Summaries
+	// Lift returns a new model of a version of the function, with the same numbers for its blocks.
+	Lift func(*llvmir.Function) (*tileir.Func, error)
+}
+
+// Improve returns a faster version of a lowered function, or the function itself. It changes neither that nor its model.
+// An error means that a transformation has failed its check. Faults of the input are left for the allocator to report.
+func Improve(f *llvmir.Function, model *tileir.Func, options Options) (*llvmir.Function, error) {
+	t := tuner{Options: options, best: &version{ir: f, model: model}}
+	if _, optnone := f.Attribute(f.Attributes(), "optnone"); optnone || len(f.Implicit) > 0 || model.ReturnsTwice {
+		return f, nil
+	}
+	for _, step := range [...]func() error{t.split, t.schedule, t.unroll} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	return t.best.ir, nil
+}
+
+type facts struct {
+	*calls.Function
+	*alias.Analysis
+}
+
+func (t *tuner) schedule() error {
+	f := t.best.ir
+	blocks := blocksToSchedule(t.best.model)
+	if len(blocks) == 0 {
+		return nil
+	}
+	effects := t.Calls.In(f)
+	known := facts{effects, alias.New(effects)}
+	order := schedule.Choose(f, known, &t.Costs, blocks)
+	if order == nil || !t.start() {
+		return nil
+	}
+	scheduled, err := order.Apply(f)
+	if err == nil {
+		err = verify.Scheduled(f, scheduled, order, known)
+	}
+	if err != nil {
+		return err
+	}
+	t.keepIfBetter(t.try(scheduled, t.best.path))
+	return nil
+}
+
+func (t *tuner) unroll() error {
+	base := t.best
+	loops, err := unroll.Find(base.ir)
+	if err != nil {
+		return nil //nolint:nilerr // the allocator reports loops that are nested too deeply
+	}
+	p := newProposer(base.model, loops, &t.Costs)
+	var kept []unroll.Request
+	for _, propose := range [...]func(kept []unroll.Request) []unroll.Request{p.rotations, p.turns, p.outerTurns} {
+		proposed := propose(kept)
+		// If some loops gain nothing, the others get one more try without them.
+		for range 2 {
+			if len(proposed) == 0 || !t.start() {
+				break
+			}
+			v, err := t.tryUnrolled(base.ir, loops, slices.Concat(kept, proposed))
+			if err != nil {
+				return err
+			}
+			if v == nil {
+				break
+			}
+			is, was := v.byBlock(base), t.best.byBlock(base)
+			useful := slices.DeleteFunc(slices.Clone(proposed), func(r unroll.Request) bool {
+				var with, without timing.Measures
+				for _, b := range p.affected(r) {
+					with.Add(is[b])
+					without.Add(was[b])
+				}
+				return !beats(with, without, worthTheCode)
+			})
+			if len(useful) < len(proposed) {
+				proposed = useful
+				continue
+			}
+			if t.keepIfBetter(v) {
+				kept = append(kept, proposed...)
+			}
+			break
+		}
+	}
+	return nil
+}
+
+func (t *tuner) tryUnrolled(f *llvmir.Function, loops *unroll.Loops, requests []unroll.Request) (*version, error) {
+	unrolled, err := loops.Unroll(requests)
+	if err == nil {
+		err = verify.Unrolled(f, unrolled)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return t.try(unrolled, t.best.path), nil
+}
