@@ -19,7 +19,7 @@ func Rotate(handle *plan.Plan) error {
 	if err != nil || p.Entry == nil || p.Costs.ReuseGap == 0 || len(p.Configs) == 0 {
 		return err
 	}
-	r := rotator{webs: findWebs(p)}
+	r := scratch.New(p.Memory, rotator{webs: findWebs(p)})
 	r.entries = findEntries(&r.webs)
 	r.sortNodes()
 	r.search()
@@ -57,7 +57,7 @@ func (r *rotator) sortNodes() {
 			r.busiest = append(r.busiest, decision.Node(n))
 		}
 	}
-	slices.SortStableFunc(r.busiest, func(a, b decision.Node) int { return cmp.Compare(r.frequency(b), r.frequency(a)) })
+	slices.SortStableFunc(r.busiest, func(a, b decision.Node) int { return cmp.Compare(r.NodeFreq(b), r.NodeFreq(a)) })
 }
 
 // search decides who has the first pick of the idle registers. A sum needs one that is idle for long, and finds
@@ -138,13 +138,6 @@ func (r *rotator) undo(unmerged []epoch) {
 	copy(r.entries.epochs, unmerged)
 }
 
-func (r *rotator) frequency(n decision.Node) float64 {
-	if edge := r.EdgeOf(n); edge != nil {
-		return edge.Freq
-	}
-	return r.Blocks[n].Freq
-}
-
 func (r *rotator) improve(web int32) {
 	// A register that is idle so far is taken only for a clear gain, as later webs may need it more.
 	const reluctance = 1.05
@@ -178,7 +171,7 @@ func (r *rotator) improve(web int32) {
 		}
 	}
 	if best != current {
-		r.moves = append(r.moves, move{web, current, best})
+		r.moves = scratch.Append(r.Memory, r.moves, move{web, current, best})
 		r.redo(r.moves[len(r.moves)-1])
 	}
 }

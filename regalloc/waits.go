@@ -1,6 +1,9 @@
 package regalloc
 
-import "github.com/tilecfg/tilecfg/internal/analysis/decision"
+import (
+	"github.com/tilecfg/tilecfg/internal/analysis/decision"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
+)
 
 type direction int32
 
@@ -33,7 +36,7 @@ func (r *rotator) walk(wait *waits, web int32, n decision.Node, from int32, towa
 			slack += storeDelay
 		}
 	}
-	r.paths = append(r.paths[:0], path{node: n, event: from + int32(towards), slack: slack, freq: r.frequency(n)})
+	r.paths = scratch.Append(r.Memory, r.paths[:0], path{node: n, event: from + int32(towards), slack: slack, freq: r.NodeFreq(n)})
 	for next, budget := 0, mostEvents; next < len(r.paths) && budget > 0; next++ {
 		p := r.paths[next]
 		for ; r.firstEvent[p.node] <= p.event && p.event < r.firstEvent[p.node+1] && p.slack+lookPast > 0 && budget > 0; p.event += int32(towards) {
@@ -73,7 +76,7 @@ func (r *rotator) branch(p path, towards direction) {
 		if p.node, p.freq, p.event = n, min(p.freq, freq), r.firstEvent[n]; towards == backward {
 			p.event = r.firstEvent[n+1] - 1
 		}
-		r.paths = append(r.paths, p)
+		r.paths = scratch.Append(r.Memory, r.paths, p)
 	}
 	edge := r.EdgeOf(p.node)
 	switch {
