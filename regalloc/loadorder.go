@@ -18,7 +18,10 @@ func (r *rotator) orderLoads(b decision.Node) {
 		}
 		var loads [3]int
 		count := 0
-		for i := dot - 1; i >= max(dot-len(loads), 0) && r.feeds(&steps[i], &steps[dot]); i-- {
+		// A load that nothing reads may come before another write of its register, and must stay there.
+		operands, _ := r.Effect(&steps[dot])
+		for i := dot - 1; i >= 0 && r.fills(&steps[i], operands); i-- {
+			operands &^= decision.Only(steps[i].Reg)
 			if steps[i].Kind != decision.Zero {
 				loads[count], count = i, count+1
 			}
@@ -36,10 +39,10 @@ func (r *rotator) orderLoads(b decision.Node) {
 	}
 }
 
-// feeds reports whether a step loads or zeroes an operand of a dot product.
-func (r *rotator) feeds(step, dot *decision.Step) bool {
+// fills reports whether a step loads or zeroes one of some registers.
+func (r *rotator) fills(step *decision.Step, regs decision.RegSet) bool {
 	reads, writes := r.Effect(step)
-	return !step.Cold && reads == 0 && writes == decision.Only(step.Reg) && slices.Contains(dot.Srcs[:], step.Reg)
+	return !step.Cold && reads == 0 && writes == decision.Only(step.Reg) && regs.Has(step.Reg)
 }
 
 // sink moves the first of some steps to just before the last, if it would load the same there.
