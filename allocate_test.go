@@ -48,6 +48,10 @@ func TestAllocations(t *testing.T) {
 		{Name: "inline-asm", Global: Want{Total: Counts{Configs: Exactly(2), Spills: one, Reloads: one}}},
 		{Name: "fixed-then-virtual", Want: Want{Total: Counts{Spills: one, Reloads: one}}},
 		{Name: "rows", Global: oneConfigOnly, Fast: oneConfigOnly},
+		{Name: "nine-loads", Global: Want{Total: Counts{Configs: one, Spills: none}}},
+		{Name: "fallback", Want: Want{Blocks: map[int]Counts{0: NoOverhead()}}},
+		{Name: "back-to-entry", Want: Want{Total: Counts{Spills: none}}},
+		{Name: "undefined-in-irreducible-loop"},
 		{Name: "irreducible", Global: Want{InLoops: Counts{Configs: none}}},
 	}
 	var names []string

@@ -162,6 +162,8 @@ func TestAnyDescriptionIsAllocatedOrRefused(t *testing.T) {
 			var err error
 			require.NotPanics(t, func() { _, err = allocator.Allocate(&d.f, options) }, "%+v\n%v", options, &d.f)
 			require.NotEmpty(t, d.f.String())
+			require.NotErrorAs(t, err, new(*tilecfg.BugError), "%+v\n%v", options, &d.f)
+			require.NotErrorAs(t, err, new(*tilecfg.BugError), "%+v\n%v", options, &d.f)
 			if err == nil {
 				allocated++
 			} else {

@@ -124,7 +124,7 @@ func (p *prover) crossConfigLink(g *goal, l *link) bool {
 	sawPalette, sawOtherHalf, offsets := false, false, tileir.EntryOffsets(g.reg)
 	for i := 0; i < len(l.expected) && !l.cold; i++ {
 		switch expect := &l.expected[i]; {
-		case expect.Offset == tileir.PaletteOffset && g.kind == unloaded && expect.Sizes[0] == tileir.ConstantSize(0):
+		case expect.Offset == tileir.PaletteOffset && (g.kind == unloaded || g.ifLoaded) && expect.Sizes[0] == tileir.ConstantSize(0):
 			return false
 		case expect.Offset == tileir.PaletteOffset:
 			sawPalette = p.factOf(expect.Sizes[0]) == fact{value: makeSymbol(constant, 1)}

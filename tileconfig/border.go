@@ -222,7 +222,12 @@ func (w *writer) startBlock(b int32) {
 	if w.marksUse {
 		w.setByte(tileir.UsedOffset, 0)
 	}
-	for r := range w.Foreseen.All() {
+	foreseen := w.Foreseen
+	if w.HasSharedCalls {
+		// The first microkernel's config then also serves a later one that needs more registers.
+		foreseen = decision.AllRegs
+	}
+	for r := range foreseen.All() {
 		w.add(tileir.Edit{Kind: tileir.SetEntry, Dst: r, Sizes: w.sizesOf(program.Largest)})
 	}
 }
@@ -282,6 +287,7 @@ func (w *writer) takeOver() {
 	}
 	at := w.at
 	if w.status != lost {
+		w.stayAfterStops()
 		w.guardOn(tileir.PaletteOffset, uint16(palette.AMX))
 	}
 	if border == tileir.RestoreConfig {
@@ -293,19 +299,30 @@ func (w *writer) takeOver() {
 	w.at, w.cold = at, false
 }
 
+// stayAfterStops keeps the next guard from moving above an instruction that may not return, where no tile work is certain yet.
+func (w *writer) stayAfterStops() {
+	for i := w.at; w.EdgeOf(w.node) == nil && i > w.nextCall && w.busy(i)&tileir.NoGuard != 0; i-- {
+		if w.Instrs(w.node)[i-1].MayStop() {
+			w.nextCall = i
+		}
+	}
+}
+
 func (w *writer) endBlock(b int32) {
-	end := w.Input(b).FirstTerminator()
+	end, goesOn := w.Input(b).FirstTerminator(), len(w.Blocks[b].Succs) > 1
 	switch border := w.Func.Border; {
 	case w.Unfilled || !w.leavesFunction(b):
 	case border == tileir.RestoreConfig && w.status&ours != 0:
-		w.giveUp(end, false)
+		w.giveUp(end, goesOn)
 	case border == tileir.ReleaseConfig && w.unreleased[b]:
 		w.at, w.cold = end, false
 		if w.Blocks[b].Untouched {
 			w.nextCall = w.lastSharedCall(b) + 1
 			w.guardOn(tileir.UsedOffset, 0)
 		}
-		w.add(tileir.Edit{Kind: tileir.Release})
+		if w.add(tileir.Edit{Kind: tileir.Release}); goesOn && w.marksLoss {
+			w.setByte(tileir.PaletteOffset, 0)
+		}
 	}
 }
 

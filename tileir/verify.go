@@ -43,6 +43,8 @@ type verifier struct {
 	// paths is flow, but a block with an Early edge has a further node after each instruction, from firstAfter on.
 	paths      *graph.Graph
 	firstAfter []graph.Node
+
+	knowsSharing, shares bool
 }
 
 // checkBlocks checks the layout of each block and its edges, and builds the graph.
@@ -68,6 +70,8 @@ func (v *verifier) checkBlocks() error {
 			case len(edge.Args) != len(v.Blocks[edge.To].Params):
 				return v.Errorf(end, "the edge to %s has %d arguments for %d parameters; give each phi an input",
 					v.BlockName(edge.To), len(edge.Args), len(v.Blocks[edge.To].Params))
+			case edge.To == 0 && v.sharesConfig():
+				return v.Errorf(end, "this branch goes back to the entry block, which would clear a config that is shared; put a block before that")
 			case edge.Kind == Early && !block.canLeaveAt(edge.Exit):
 				return v.Errorf(end, "the edge to %s leaves early, but not from a call; set Exit to the call's index", v.BlockName(edge.To))
 			}
@@ -78,6 +82,15 @@ func (v *verifier) checkBlocks() error {
 	v.flow = graph.NewIn(v.arena, len(v.Blocks), edges)
 	v.findPaths(edges)
 	return nil
+}
+
+func (v *verifier) sharesConfig() bool {
+	if !v.knowsSharing {
+		v.knowsSharing, v.shares = true, v.Border == SharedConfig || slices.ContainsFunc(v.Blocks, func(block Block) bool {
+			return slices.ContainsFunc(block.Instrs, func(in Instr) bool { return in.Effects&SharesConfig != 0 })
+		})
+	}
+	return v.shares
 }
 
 // findPaths keeps what a block defines after a call from counting as defined on the call's Early edge.

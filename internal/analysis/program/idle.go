@@ -12,41 +12,54 @@ import (
 	"github.com/tilecfg/tilecfg/tileir"
 )
 
+// approach describes the start of a block, up to its first tile instruction.
+type approach struct {
+	firstTile int32 // the index of that instruction, or the length of the block
+	stops     bool  // control may not get that far
+	untouched bool  // on some path no tile instruction has run before the block
+	certain   bool
+}
+
 func (p *Program) findIdlePlaces() {
-	// firstTile is the index of a block's first tile instruction, and stops says that it may not get that far.
-	type summary struct {
-		firstTile      int32
-		stops, certain bool
+	approaches := scratch.Make[approach](p.Memory, len(p.Blocks))
+	for b := range int32(len(p.Blocks)) {
+		a, instrs := &approaches[b], p.Instrs(b)
+		for ; int(a.firstTile) < len(instrs) && !instrs[a.firstTile].Op.HasShape() && !instrs[a.firstTile].Op.IsFixed(); a.firstTile++ {
+			a.stops = a.stops || instrs[a.firstTile].MayStop()
+		}
 	}
-	summaries := scratch.Make[summary](p.Memory, len(p.Blocks))
+	p.markUntouched(approaches)
 	for b := int32(len(p.Blocks)) - 1; b >= 0; b-- {
-		s, instrs := &summaries[b], p.Instrs(b)
-		for ; int(s.firstTile) < len(instrs) && !instrs[s.firstTile].Op.HasShape() && !instrs[s.firstTile].Op.IsFixed(); s.firstTile++ {
-			s.stops = s.stops || instrs[s.firstTile].MayStop()
-		}
-		s.certain = !s.stops && (int(s.firstTile) < len(instrs) || len(p.Blocks[b].Succs) > 0)
-		for _, e := range p.Blocks[b].Succs {
+		a, block := &approaches[b], &p.Blocks[b]
+		hasTiles := int(a.firstTile) < len(p.Instrs(b))
+		a.certain = !a.stops && (hasTiles || len(block.Succs) > 0)
+		for _, e := range block.Succs {
+			edge := &p.Edges[e]
 			// A loop without tile work on some trip might go on for ever.
-			if edge := &p.Edges[e]; int(s.firstTile) == len(instrs) && (edge.IsBack() || !summaries[edge.To].certain) {
-				s.certain = false
-			}
+			leadsToTiles := !edge.IsBack() && approaches[edge.To].certain
+			edge.Idle, a.certain = edge.Idle && !leadsToTiles, a.certain && (hasTiles || leadsToTiles)
 		}
+		block.Idle = a.untouched && !a.certain
 	}
-	untouched := scratch.Make[bool](p.Memory, len(p.Blocks)) // at the start, on some path
-	untouched[0] = true
+}
+
+// markUntouched follows the paths without a tile instruction, and marks all their edges Idle.
+func (p *Program) markUntouched(approaches []approach) {
+	approaches[0].untouched = true
 	for work := append(scratch.Reserve[int32](p.Memory, len(p.Blocks)), 0); len(work) > 0; work = work[1:] {
-		b := work[0]
-		block, firstTile := &p.Blocks[b], summaries[b].firstTile
-		block.Idle, block.Untouched = !summaries[b].certain, int(firstTile) == len(p.Instrs(b))
+		block, firstTile := &p.Blocks[work[0]], approaches[work[0]].firstTile
+		block.Untouched = int(firstTile) == len(p.Instrs(work[0]))
 		for _, e := range block.Succs {
 			edge := &p.Edges[e]
 			if !block.Untouched && (edge.Input.Kind != tileir.Early || firstTile <= edge.Input.Exit) {
 				continue
 			}
-			edge.Idle = !summaries[edge.To].certain
-			if !untouched[edge.To] {
-				untouched[edge.To], work = true, append(work, edge.To)
+			to := &approaches[edge.To]
+			if !to.untouched {
+				work = append(work, edge.To)
 			}
+			// An idle edge must lead to an idle block, also where a loop has been entered from the side.
+			edge.Idle, to.untouched, to.stops = true, true, to.stops || edge.IsBack()
 		}
 	}
 }

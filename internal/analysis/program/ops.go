@@ -46,7 +46,7 @@ func (b *builder) collectBlock(index int32, transfers []int32) {
 	var leaving [2][]int32
 	leaveAt := [2]int32{None, None}
 	for _, e := range block.Succs {
-		if b.Blocks[b.Edges[e].To].Rigid {
+		if to := b.Edges[e].To; b.Blocks[to].Rigid && b.reachesTiles(to) {
 			at, which := b.ExitIndex(e), 0
 			if leaveAt[0] != None && leaveAt[0] != at {
 				which = 1
@@ -76,6 +76,29 @@ func (b *builder) collectBlock(index int32, transfers []int32) {
 			b.addStop(index, i-in.Setup, i+1)
 		}
 	}
+}
+
+// reachesTiles reports whether a tile instruction can run from the start of a block on.
+// Most landing pads only clean up, and no tile need be stored for those.
+func (b *builder) reachesTiles(block int32) bool {
+	if b.reaching != nil {
+		return b.reaching[block]
+	}
+	b.reaching = scratch.Make[bool](b.Memory, len(b.Blocks))
+	work := scratch.Reserve[int32](b.Memory, len(b.Blocks))
+	for i := range int32(len(b.Blocks)) {
+		if slices.ContainsFunc(b.Instrs(i), func(in tileir.Instr) bool { return in.Op.HasShape() }) {
+			b.reaching[i], work = true, append(work, i)
+		}
+	}
+	for ; len(work) > 0; work = work[1:] {
+		for _, e := range b.Blocks[work[0]].Preds {
+			if from := b.Edges[e].From; !b.reaching[from] {
+				b.reaching[from], work = true, append(work, from)
+			}
+		}
+	}
+	return b.reaching[block]
 }
 
 func (b *builder) leaveForRigid(block, at int32, edges []int32, transfers []int32, idle bool) {

@@ -18,6 +18,7 @@ type builder struct {
 	mayBeUndef  []bool  // by value
 	shapeSource []Value // by value: the phi whose shape it has, or None if Shape is final
 	phis        int
+	reaching    []bool // by block; see reachesTiles
 
 	dimOfRoot []Dim
 	quarters  scratch.Map[Dim, Dim]

@@ -1,0 +1,91 @@
+package tilecfg_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tilecfg/tilecfg"
+)
+
+// between is a harmless instruction among the loads of a sample and their uses.
+const between = "%between:gr32 = MOV32ri 7"
+
+func runMIR(t *testing.T, text string, options tilecfg.Options) (string, tilecfg.Stats) {
+	t.Helper()
+	var out strings.Builder
+	results, err := tilecfg.Run(&out, strings.NewReader(text), options)
+	require.NoError(t, err)
+	return out.String(), results[0].Stats
+}
+
+// A file whose first line is "# LINE n: cause" must be refused so; any other must pass unchanged.
+func TestMIRThatLLCWouldMisreadIsRefused(t *testing.T) {
+	paths, err := filepath.Glob("testdata/lossy/*.mir")
+	require.NoError(t, err)
+	require.NotEmpty(t, paths)
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		require.NoError(t, err)
+		var out strings.Builder
+		_, err = tilecfg.Run(&out, strings.NewReader(string(text)), tilecfg.Options{})
+		want := regexp.MustCompile(`^# LINE (\d+): (.*)`).FindStringSubmatch(string(text))
+		if want == nil {
+			require.NoError(t, err, path)
+			assert.Equal(t, string(text), out.String())
+			continue
+		}
+		var located *tilecfg.Error
+		require.ErrorAs(t, err, &located, path)
+		assert.Equal(t, want[1], strconv.Itoa(located.Line), path)
+		assert.Contains(t, located.Cause, want[2])
+		assert.Empty(t, out.String())
+	}
+}
+
+func TestNoLoadIsRepeatedFromMemoryThatMayHaveEnded(t *testing.T) {
+	input := sampleText(t, "nine-loads")
+	for _, effect := range []string{
+		"$rsp = COPY %p",
+		"WRPKRUr implicit undef $eax, implicit undef $ecx, implicit undef $edx",
+		"CLZERO64r implicit undef $rax",
+		"LIFETIME_END %stack.0",
+		"NOT_AN_OPCODE_YET",
+	} {
+		_, stats := runMIR(t, strings.Replace(input, between, effect, 1), tilecfg.Options{})
+		assert.Positive(t, stats.Spills, effect)
+	}
+}
+
+func TestAssemblyInBytesCountsAsACall(t *testing.T) {
+	input := sampleText(t, "nine-loads")
+	for assembly, configs := range map[string]int{"pause": 1, ".byte 0xc4, 0xe2, 0x78, 0x49, 0xc0": 2, ".long 0x4978e2c4": 2} {
+		_, stats := runMIR(t, strings.Replace(input, between, `INLINEASM &"`+assembly+`", 1`, 1), tilecfg.Options{})
+		assert.Equal(t, configs, stats.Configs, assembly)
+	}
+}
+
+func TestRowInstructionsAreSpelledForTheLLVMOfTheInput(t *testing.T) {
+	input := sampleText(t, "rows")
+	for savePoint, opcode := range map[string]string{"frameInfo:\n  savePoint: ''\n": "rre", "": "rte"} {
+		out, _ := runMIR(t, strings.Replace(input, "body:", savePoint+"body:", 1), tilecfg.Options{})
+		assert.Regexp(t, `= T\w+`+opcode+` `, out)
+	}
+}
+
+func TestTilesArePinnedWhereLLCWouldRenameThem(t *testing.T) {
+	for attributes, pinned := range map[string]bool{
+		`"target-cpu"="znver4"`: true, `"target-cpu"="sapphirerapids" "tune-cpu"="tremont"`: true,
+		`"target-cpu"="znver4" "tune-cpu"="generic"`: false, `nounwind`: false,
+	} {
+		module := "--- |\n  define void @straight() #0 { ret void }\n  attributes #0 = { " + attributes + " }\n...\n"
+		out, _ := runMIR(t, module+sampleText(t, "straight"), tilecfg.Options{})
+		assert.Equal(t, pinned, strings.Contains(out, "$noreg, implicit-def $tmm"), attributes)
+	}
+}
