@@ -62,7 +62,7 @@ type keyword struct {
 }
 
 // keywordTable is a hash table with so much room that most other words, which are far more common, find an empty slot.
-var keywordTable = func() (table [1 << 10]keyword) {
+var keywordTable = func() (table [hashRange + 16]keyword) {
 	for op, words := range keywords {
 		for word := range strings.FieldsSeq(words) {
 			at := hashKeyword(word)
@@ -75,13 +75,15 @@ var keywordTable = func() (table [1 << 10]keyword) {
 	return table
 }()
 
-// hashKeyword leaves room at the end of the table.
+// hashRange leaves room for collisions at the end of the table.
+const hashRange = 1 << 10
+
 func hashKeyword(word string) uint {
-	return (uint(word[0])*97 + uint(word[len(word)-1])*13 + uint(len(word))*211) % 1009
+	return (uint(word[0])*97 + uint(word[len(word)-1])*13 + uint(len(word))*211) % hashRange
 }
 
 func opcodeOf(word string) Opcode {
-	if word == "" {
+	if len(word) < len("or") || word[0] < 'a' {
 		return notAnOpcode
 	}
 	at := hashKeyword(word)
