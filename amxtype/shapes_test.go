@@ -40,6 +40,13 @@ var shapeCases = []lowering{
 		"slot tileload tilestore " + coldStore, []string{"icmp ne i16 16, %m\nbr i1", `!"branch_weights", i32 1,`}},
 	{"constant arithmetic folds", recast("%a = add i16 4, u0x4\n%b = sext i16 %a to i32\n%d = sdiv i32 %b, 2\n%h = trunc i32 %d to i16", "i16 16, i16 64", "i16 %h, i16 64"),
 		"slot tileload tilestore tileload tilestore", []string{"STORE(i16 4, i16 64"}},
+	{"so do phis, comparisons, selects and minima", recast(diamond+`br label %join
+		join:
+		%size = phi i16 [ 9, %entry ], [ 9, %then ]
+		%least = call i16 @llvm.smin.i16(i16 %size, i16 12)
+		%small = icmp sle i16 -1, %least
+		%h = select i1 %small, i16 %least, i16 3`, "i16 9, i16 64", "i16 %h, i16 64"),
+		"tileload tilestore", []string{"STORE(i16 9, i16 64"}},
 	{"a hexadecimal size is a constant", recast("", "i16 u0x10, i16 64", "i16 16, i16 u0x40"), "tileload tilestore", nil},
 	{"a larger shape reads zeros", recast("", "i16 4, i16 64", "i16 8, i16 64"), "slot tileload store tilestore tileload tilestore", nil},
 	{"the width of a size does not matter", recast("%w = zext i16 %m to i32\n%s = add i32 %w, 3\n%a = trunc i32 %s to i16\n%b = add i16 %m, 3", "i16 %a, i16 64", "i16 %b, i16 64"),

@@ -121,11 +121,8 @@ func (t *dimTable) atMost(d dim, a axis) int {
 
 func (t *dimTable) operation(op, typ, result string, a, b dim) dim {
 	if x, y := &t.exprs[a], &t.exprs[b]; x.isConstant && (y.isConstant || b == noDim) {
-		width, resultWidth := widthOf(typ), widthOf(cmp.Or(result, typ))
-		if width > 0 && resultWidth > 0 {
-			if n, ok := fold(op, width, x.constant, y.constant); ok {
-				return t.constant(int(n & ones(resultWidth)))
-			}
+		if d := t.fold(op, typ, cmp.Or(result, typ), [3]int64{int64(x.constant), int64(y.constant)}); d != noDim {
+			return d
 		}
 	}
 	height := 1 + max(t.exprs[a].height, t.exprs[b].height)

@@ -76,12 +76,14 @@ func (l *lexer) argument() string {
 		return l.text[t.Start:t.End]
 	case '(':
 		for depth, last := 1, l.next(); last.Kind != endOfFile; last = l.next() {
-			if last.Kind == '(' {
+			switch last.Kind {
+			case '(':
 				depth++
-			} else if last.Kind == ')' {
-				if depth--; depth == 0 {
-					return l.text[t.End:last.Start]
-				}
+			case ')':
+				depth--
+			}
+			if depth == 0 {
+				return l.text[t.End:last.Start]
 			}
 		}
 	}
