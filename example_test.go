@@ -12,6 +12,21 @@ import (
 	"github.com/tilecfg/tilecfg/regalloc"
 )
 
+func ExampleRunIR() {
+	input, err := os.Open("testdata/frontends/mlir_gemm_2x2_bf16.ll")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer input.Close()
+	var output strings.Builder
+	results, err := tilecfg.RunIR(&output, input, tilecfg.Options{FileName: input.Name()})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(results[0].Stats.Configs, "config,", results[0].Stats.Spills, "spills")
+	// Output: 1 config, 0 spills
+}
+
 func ExampleRun() {
 	input, err := os.Open("testdata/mir/loop.mir")
 	if err != nil {

@@ -30,7 +30,13 @@ func TestLibraryDocsShowOnlyCodeThatTestsRun(t *testing.T) {
 		return string(text)
 	}
 	squeeze := func(code string) string { return strings.Join(strings.Fields(code), " ") }
-	tested := squeeze(read("example_test.go") + read("mir/example_test.go") + read("library_docs_test.go"))
+	var tested string
+	for _, path := range []string{
+		"example_test.go", "library_docs_test.go", "builder/example_test.go", "encode/example_test.go", "tileir/example_test.go",
+		"examples/backend/generate/emit.go", "examples/backend/generate/kernel.go", "examples/backend/gemm/tiles_linux_amd64.go",
+	} {
+		tested += squeeze(read(path))
+	}
 	snippets := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read("docs/library.md"), -1)
 	require.NotEmpty(t, snippets)
 	for _, snippet := range snippets {

@@ -1,6 +1,7 @@
 package builder_test
 
 import (
+	"errors"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -8,6 +9,9 @@ import (
 
 	"github.com/tilecfg/tilecfg"
 	"github.com/tilecfg/tilecfg/builder"
+	"github.com/tilecfg/tilecfg/fastpreconfig"
+	"github.com/tilecfg/tilecfg/plan"
+	"github.com/tilecfg/tilecfg/regalloc"
 	"github.com/tilecfg/tilecfg/tileir"
 )
 
@@ -140,4 +144,18 @@ func BenchmarkGEMM2x2(b *testing.B) {
 			}
 		}
 	})
+}
+
+func TestPassesOneByOneCanBeListed(t *testing.T) {
+	b := gemm2x2()
+	f, err := b.Finish()
+	require.NoError(t, err)
+	p, err := plan.New(f, tilecfg.DefaultCosts())
+	require.NoError(t, err)
+	require.NoError(t, errors.Join(fastpreconfig.Run(p, fastpreconfig.Options{}), regalloc.Fast(p)))
+	result, err := tilecfg.Apply(p, tilecfg.Options{})
+	require.NoError(t, err)
+	listing, err := b.List(result)
+	require.NoError(t, err)
+	assert.Equal(t, compile(t, gemm2x2(), tilecfg.Options{Strategy: tilecfg.Fast}).String(), listing.String())
 }

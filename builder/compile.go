@@ -1,6 +1,7 @@
 package builder
 
 import (
+	"errors"
 	"sync"
 
 	"github.com/tilecfg/tilecfg"
@@ -31,6 +32,9 @@ func (b *Builder[T]) Compile(options tilecfg.Options) (*Listing[T], error) {
 	}
 	if b.err != nil {
 		return nil, b.err
+	}
+	if options.StopAfter != tilecfg.TileConfig {
+		return nil, errors.New("builder: a listing needs every pass; leave Options.StopAfter out")
 	}
 	w := borrowWorkspace()
 	defer w.giveBack()

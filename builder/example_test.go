@@ -139,7 +139,7 @@ func ExampleListing_LLVMIR() {
 	// Output:
 	// define i64 @"swap"(i64 %p0) noinline "tune-cpu"="generic" "target-features"="" {
 	// block0:
-	//   %v0 = bitcast i64 %p0 to i64
+	//   %v0 = freeze i64 %p0
 	//   %v1 = call i64 asm sideeffect "movq $1, $0; bswapq $0", "=&r,r,~{memory},~{flags}"(i64 %v0)
 	//   ret i64 %v1
 	// }

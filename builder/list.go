@@ -15,7 +15,7 @@ func (b *Builder[T]) List(result *tilecfg.Result) (*Listing[T], error) {
 	if b.err != nil {
 		return nil, b.err
 	}
-	if b.model == nil || result == nil || result.Model != &b.model.Func || result.Allocation == nil {
+	if b.model == nil || result == nil || result.Model == nil || !b.model.isOriginOf(result.Model) || result.Allocation == nil {
 		return nil, errors.New("builder: this is not an allocation of the function; pass List the result of allocating what Finish has returned")
 	}
 	w := borrowWorkspace()

@@ -48,7 +48,7 @@ type Op[T any] struct {
 	Relation Relation
 	// Mnemonic is set for every AMX instruction, and for no other.
 	Mnemonic tileir.Mnemonic
-	// Guard marks a branch that allocation has added. It goes to To[0] if the config must be loaded anew.
+	// Guard marks a branch that allocation has added. It goes to To[0] if a config must be loaded or released.
 	Guard bool
 	// Bits is the size of a parameter, a load or a store. All arithmetic has 64 bits.
 	Bits    int

@@ -156,12 +156,14 @@ func (p *irPrinter[T]) narrow(arg Arg, bits int) string {
 	return fmt.Sprintf("i%d %s", bits, p.temporary("trunc %s to i%d", p.typed(arg), bits))
 }
 
-// widen defines a result from a value of some bits.
-func (p *irPrinter[T]) widen(result Arg, cast string, bits int, value string) {
-	if bits >= integerBits {
-		cast = "bitcast"
+// convert defines a result from a value of any type. A bitcast to the same type would do as a copy, but LLVM miscompiles phis of those.
+func (p *irPrinter[T]) convert(result Arg, cast, from, value string) {
+	to := p.typeOf(result.bits())
+	if from == to {
+		p.line("%s = freeze %s %s", irName(result), from, value)
+	} else {
+		p.line("%s = %s %s %s to %s", irName(result), cast, from, value, to)
 	}
-	p.line("%s = %s %s %s to %s", irName(result), cast, p.typeOf(bits), value, p.typeOf(result.bits()))
 }
 
 func (p *irPrinter[T]) condition(op *Op[T]) string {
@@ -171,7 +173,7 @@ func (p *irPrinter[T]) condition(op *Op[T]) string {
 func (p *irPrinter[T]) ordinary(op *Op[T]) {
 	switch result := irName(op.Result); op.Code {
 	case OpParam:
-		p.widen(op.Result, "sext", op.Bits, "%p"+irName(op.Args[0]))
+		p.convert(op.Result, "sext", p.typeOf(op.Bits), "%p"+irName(op.Args[0]))
 	case OpAdd, OpSub, OpMul, OpAnd, OpOr, OpXor:
 		p.line("%s = %v %s, %s", result, op.Code, p.typed(op.Args[0]), irName(op.Args[1]))
 	case OpShiftRight:
@@ -179,7 +181,7 @@ func (p *irPrinter[T]) ordinary(op *Op[T]) {
 	case OpSelect:
 		p.line("%s = select i1 %s, %s", result, p.condition(op), p.typed(op.Args[2:]...))
 	case OpLoad:
-		p.widen(op.Result, "zext", op.Bits, p.temporary("load %s, ptr %s, align 1", p.typeOf(op.Bits), p.pointer(op.Address)))
+		p.convert(op.Result, "zext", p.typeOf(op.Bits), p.temporary("load %s, ptr %s, align 1", p.typeOf(op.Bits), p.pointer(op.Address)))
 	case OpStore:
 		p.line("store %s, ptr %s, align 1", p.narrow(op.Args[0], op.Bits), p.pointer(op.Address))
 	case OpCall:
@@ -257,7 +259,7 @@ func (p *irPrinter[T]) intrinsic(op *Op[T]) {
 	}
 	call := fmt.Sprintf("call %s @%s(%s)", intrinsic.Result(), intrinsic.Name(), strings.Join(args, ", "))
 	if op.Code == OpTileRow {
-		p.line("%s = bitcast %s %s to %s", irName(op.Result), intrinsic.Result(), p.temporary("%s", call), p.typeOf(vectorBits))
+		p.convert(op.Result, "bitcast", intrinsic.Result(), p.temporary("%s", call))
 	} else {
 		p.line("%s", call)
 	}

@@ -122,3 +122,8 @@ func TestListTakesOnlyItsOwnAllocation(t *testing.T) {
 		}
 	}
 }
+
+func TestUnfinishedAllocationIsNotListed(t *testing.T) {
+	_, err := gemm2x2().Compile(tilecfg.Options{StopAfter: tilecfg.RegAlloc})
+	assert.ErrorContains(t, err, "every pass")
+}

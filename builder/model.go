@@ -190,3 +190,9 @@ func (o *origin) Describe(at tileir.Position) string {
 func (o *origin) Locate(at tileir.Position) tileir.Place {
 	return o.draft.calls[o.instrAt(at).call].place()
 }
+
+// isOriginOf also knows the shallow copy on which a plan works.
+func (m *model) isOriginOf(f *tileir.Func) bool {
+	o, _ := f.Origin.(*origin)
+	return o == (*origin)(m)
+}

@@ -79,7 +79,7 @@ func (e *emitter) block(a *tileir.Allocation, b tileir.BlockID) {
 		if edit == nil {
 			fmt.Println(" ", e.own[e.f.At(at).Handle])
 		} else {
-			fmt.Println(" ", e.edit(edit, at))
+			fmt.Println(" ", e.edit(a, edit, at))
 		}
 	}
 	for i, edge := range a.Blocks[b].Succs {
@@ -88,7 +88,7 @@ func (e *emitter) block(a *tileir.Allocation, b tileir.BlockID) {
 		}
 		for _, edit := range edge.Edits {
 			e.closeGuard(edit.Cold)
-			fmt.Println(" ", e.edit(&edit, tileir.Position{}))
+			fmt.Println(" ", e.edit(a, &edit, tileir.Position{}))
 		}
 		e.closeGuard(false)
 	}
@@ -108,7 +108,7 @@ func size(s tileir.Size) string {
 	return fmt.Sprint("v", s.Value())
 }
 
-func (e *emitter) edit(edit *tileir.Edit, at tileir.Position) string {
+func (e *emitter) edit(a *tileir.Allocation, edit *tileir.Edit, at tileir.Position) string {
 	x, y, result := size(edit.Sizes[0]), size(edit.Sizes[1]), edit.Results[0]
 	switch edit.Kind {
 	case tileir.Run:
@@ -130,6 +130,8 @@ func (e *emitter) edit(edit *tileir.Edit, at tileir.Position) string {
 		return fmt.Sprintf("copy %d bytes from slot%d to slot%d", palette.TileBytes, edit.From, edit.To)
 	case tileir.LowByte, tileir.Move:
 		return fmt.Sprintf("v%d = %s & 255", result, x)
+	case tileir.FirstTrip:
+		return fmt.Sprintf("v%d = %s", result, e.f.ValueName(a.Operands[edit.FirstOperand]))
 	case tileir.Quarter:
 		return fmt.Sprintf("v%d = %s >> 2", result, x)
 	case tileir.Clamp:
