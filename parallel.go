@@ -26,11 +26,11 @@ func inParallel(n int, do func(i int, memory *scratch.Arena) error) error {
 			if i >= n {
 				return
 			}
+			memory.Reset()
 			errs[i] = guarded(func() error { return do(i, &memory) })
 			if errs[i] != nil {
 				failed.Store(true)
 			}
-			memory.Reset()
 		}
 	}
 	var workers sync.WaitGroup

@@ -42,17 +42,21 @@ type Emitter struct {
 	prefix     string // of new names, with the % and the dot
 	configName string
 
-	newTypes []string // of the values that the edits define
-	offsets  [256]bool
-	guards   []int32 // by block
-	routes   map[edgeKey]route
-	funclets []int32 // by block: the pad that calls must name
-	inputs   []llvmir.Incoming
-	listed   []int32 // by block: the last phi, plus 1, that has named its edge block
-	tests    int
-	miss     string // whether an Expect since the last Guard has failed
-	bundle   string
-	location string
+	lastModule     *llvmir.Module
+	lastAttributes [2]string // as they were, and as they have become
+
+	likelySize int
+	newTypes   []string // of the values that the edits define
+	offsets    [256]bool
+	guards     []int32 // by block
+	routes     map[edgeKey]route
+	funclets   []int32 // by block: the pad that calls must name
+	inputs     []llvmir.Incoming
+	listed     []int32 // by block: the last phi, plus 1, that has named its edge block
+	tests      int
+	miss       string // whether an Expect since the last Guard has failed
+	bundle     string
+	location   string
 }
 
 // route is where the code of an edge goes. Edges with neither code nor arguments have none.
@@ -77,8 +81,8 @@ type stretch struct {
 	guards   int32      // so far
 }
 
-// usualGrowth is room for the config code of a short function. A long one shrinks, as its sizes go.
-const usualGrowth = 256
+// These give the likely size of the output, so that it is seldom copied as it grows.
+const bytesPerEdit, spareBytes = 72, 512
 
 // ErrNoRoom reports code for a place where LLVM allows none.
 var ErrNoRoom = errors.New("the allocation has code for an edge or a block that can hold none")
@@ -87,7 +91,6 @@ var ErrNoRoom = errors.New("the allocation has code for an edge or a block that 
 func (e *Emitter) Emit(f *Function, allocation *tileir.Allocation) (Emitted, error) {
 	e.Function, e.allocation, e.result = f, allocation, Emitted{Constants: slices.Clone(allocation.Constants)}
 	e.prefix, e.tests, e.out = "%"+f.IR.UnusedPrefix("tile")+".", 0, strings.Builder{}
-	e.out.Grow(len(f.IR.String()) + usualGrowth)
 	e.configName = cmp.Or(f.config, e.prefix+"config")
 	if e.KeepSpans {
 		e.result.Spans, e.result.Offsets = map[*tileir.Edit]llvmir.Span{}, make([]int32, len(f.instrs))
@@ -95,9 +98,8 @@ func (e *Emitter) Emit(f *Function, allocation *tileir.Allocation) (Emitted, err
 	if err := e.survey(); err != nil {
 		return Emitted{}, err
 	}
-	header := f.IR.Span(f.IR.Header())
-	e.write(allocatedHeader(f.IR).Apply(f.IR.File.Text, header))
-	e.copied = header.End
+	e.out.Grow(e.likelySize)
+	e.header()
 	for b := range graph.Node(len(f.IR.Blocks)) {
 		if err := e.block(b); err != nil {
 			return Emitted{}, err
@@ -108,9 +110,28 @@ func (e *Emitter) Emit(f *Function, allocation *tileir.Allocation) (Emitted, err
 	return e.result, nil
 }
 
+// header writes all that comes before the body. Functions in a row mostly have the same attributes.
+func (e *Emitter) header() {
+	ir := e.IR
+	e.copied = ir.Extent().Start
+	attributes := llvmir.Span{Start: ir.Tokens[ir.Attributes().First-1].End, End: ir.Span(ir.Header()).End}
+	if old := ir.File.Text[attributes.Start:attributes.End]; e.lastModule != ir.Module || old != e.lastAttributes[0] {
+		e.lastModule, e.lastAttributes = ir.Module, [2]string{old, allocatedHeader(ir).Apply(ir.File.Text, attributes)}
+	}
+	e.copyTo(attributes.Start)
+	e.write(e.lastAttributes[1])
+	e.copied = attributes.End
+}
+
 // survey finds what the text of one block must know about others.
 func (e *Emitter) survey() error {
 	ir := e.IR
+	e.likelySize = len(ir.String()) + bytesPerEdit*e.allocation.Slots + spareBytes
+	for i := range ir.Instrs {
+		if role := e.instrs[i].role; role == tilePhi || role == movable || role == replaced {
+			e.likelySize -= len(ir.Source(ir.Instrs[i].Range))
+		}
+	}
 	e.newTypes = cleared(e.newTypes, max(e.allocation.Values-len(e.Model.Values), 0))
 	e.guards, e.listed = cleared(e.guards, len(ir.Blocks)), cleared(e.listed, len(ir.Blocks))
 	e.offsets, e.routes, e.funclets = [256]bool{}, emptied(e.routes), ir.FuncletPads()
@@ -144,6 +165,7 @@ func (e *Emitter) survey() error {
 }
 
 func (e *Emitter) surveyEdits(edits []tileir.Edit) (guards int32) {
+	e.likelySize += len(edits) * bytesPerEdit
 	for i := range edits {
 		switch edit := &edits[i]; edit.Kind {
 		case tileir.Guard:

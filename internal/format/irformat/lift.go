@@ -48,7 +48,7 @@ type opaquePhi struct {
 // config is the name of the memory that it shares with microkernels, or "".
 func (f *Function) Lift(ir *llvmir.Function, facts Facts, border tileir.Border, config string) error {
 	f.Model.Reset(ir.Name)
-	f.Model.Border, f.Model.ReturnsTwice, f.Model.ReadOnlyData, f.Model.Origin = border, facts.ReturnsTwice(), true, origin{f}
+	f.Model.Border, f.Model.ReadOnlyData, f.Model.Origin = border, true, origin{f}
 	f.IR, f.config = ir, config
 	f.instrs, f.values, f.formulas = cleared(f.instrs, len(ir.Instrs)), f.values[:0], f.formulas[:0]
 	f.firstOf, f.unnamed, f.lateValues = emptied(f.firstOf), emptied(f.unnamed), emptied(f.lateValues)
@@ -80,6 +80,7 @@ func (f *Function) Lift(ir *llvmir.Function, facts Facts, border tileir.Border, 
 	if err := l.liftEdges(); err != nil {
 		return err
 	}
+	l.classifyMemory()
 	f.weigh()
 	return nil
 }
@@ -107,6 +108,7 @@ func (l *lifter) reserve() {
 // classify gives each instruction its role, and requires the sizes and conditions.
 func (l *lifter) classify() error {
 	ir := l.IR
+	hasCalls := false
 	isNoValue := func(r llvmir.Range) bool {
 		if r.Empty() {
 			return true
@@ -140,10 +142,13 @@ func (l *lifter) classify() error {
 			}
 		case isAMX:
 			info.arguments = list.First - 1
+		case in.Op == llvmir.Call, in.Op == llvmir.Invoke:
+			hasCalls = true
 		case in.Op == llvmir.Branch:
 			l.require(condition(ir, in), in.Block, needPlace)
 		}
 	}
+	l.Model.ReturnsTwice = hasCalls && l.facts.ReturnsTwice()
 	return nil
 }
 
@@ -216,13 +221,13 @@ func (l *lifter) liftBlock(b tileir.BlockID) error {
 	switch word := keyword(ir, end); {
 	case last.Op == llvmir.Call:
 		exit.Op = tileir.Return
-		exit.Effects, exit.Spares = l.effectsOf(end)
+		exit.Effects = l.effectsOf(end)
 	case word == "ret", word == "resume", word == "cleanupret" && len(ir.Graph.Succs(last.Block)) == 0:
 		exit.Op = tileir.Return
 	case word == "catchret", word == "cleanupret":
 		exit.Effects = tileir.Call // these go through the runtime
 	case last.Op == llvmir.Invoke:
-		exit.Effects, exit.Spares = l.effectsOf(end)
+		exit.Effects = l.effectsOf(end)
 	case last.Op == llvmir.CatchSwitch:
 		exit.Busy = tileir.FlagsLive | tileir.NoGuard
 	case condition(ir, last) != operand{}:
@@ -298,11 +303,7 @@ func (l *lifter) liftTileInstr(b tileir.BlockID, instr int32) error {
 	lifted.Op = lifted.Mnemonic.Op()
 	texts, count := arguments(ir, ir.Inside(l.instrs[instr].arguments))
 	sizes, tiles := lifted.Op.Arity()
-	switch lifted.Op {
-	case tileir.Load:
-		lifted.Reads = l.facts.Reads(instr)
-	case tileir.Store:
-		lifted.Spares = l.facts.Spares(instr)
+	if lifted.Op == tileir.Store {
 		texts[sizes] = texts[count-1]
 	}
 	var args [maxArguments]tileir.Value
@@ -354,21 +355,18 @@ func (l *lifter) tile(value llvmir.Range) (tileir.Value, bool) {
 
 func isUndefined(text string) bool { return text == "undef" || text == "poison" }
 
-func (l *lifter) effectsOf(instr int32) (effects tileir.Effects, spares tileir.MemoryClasses) {
+func (l *lifter) effectsOf(instr int32) tileir.Effects {
 	if l.config != "" {
 		site, ok := l.IR.CallSite(&l.IR.Instrs[instr])
 		if ok && !site.Args.Empty() && l.IR.Text(site.Args.End-1) == l.config {
-			return tileir.SharedCall, 0
+			return tileir.SharedCall
 		}
 	}
-	effects = l.facts.Effects(instr)
+	effects := l.facts.Effects(instr)
 	if effects&tileir.WipesTiles != 0 && isFunctionCall(l.IR, instr) {
 		l.instrs[instr].role = wipingCall
 	}
-	if effects&tileir.WritesMemory != 0 {
-		spares = l.facts.Spares(instr)
-	}
-	return effects, spares
+	return effects
 }
 
 func isFunctionCall(ir *llvmir.Function, instr int32) bool {
@@ -394,7 +392,7 @@ func (l *lifter) liftOther(b tileir.BlockID, instr int32) {
 			lifted.Op = tileir.FixedConfig
 		}
 	default:
-		lifted.Effects, lifted.Spares = l.effectsOf(instr)
+		lifted.Effects = l.effectsOf(instr)
 	}
 	if lifted.Op == tileir.Opaque && lifted.Effects == 0 && info.need == notNeeded {
 		return

@@ -38,6 +38,10 @@ type matcher struct {
 	loads      map[access]tileir.Position
 	pending    []int32 // the last loads of the input that have been passed
 
+	// The last attributes that were found right.
+	goodModule     *llvmir.Module
+	goodAttributes string
+
 	captures captures
 	call     fixedCall
 	callAt   int32
@@ -92,6 +96,10 @@ func (m *matcher) matchHeader() error {
 	if !sameTokens(in, llvmir.Range{End: in.Attributes().First}, out, llvmir.Range{End: out.Attributes().First}) {
 		return out.Errorf(0, "the output has another signature than the input")
 	}
+	attributes := out.Source(out.Attributes())
+	if m.goodModule == out.Module && attributes == m.goodAttributes {
+		return nil
+	}
 	if _, has := out.Attribute(out.Attributes(), "noinline"); !has {
 		return out.Errorf(0, "the output may be inlined among other tiles; mark it noinline")
 	}
@@ -103,6 +111,7 @@ func (m *matcher) matchHeader() error {
 			return out.Errorf(0, "the attribute %s is false of a function that configures the tile unit; remove it", promise)
 		}
 	}
+	m.goodModule, m.goodAttributes = out.Module, attributes
 	return nil
 }
 
@@ -173,7 +182,7 @@ func (m *matcher) findLoad(spelling access) (at tileir.Position, found bool) {
 		return tileir.Position{Block: tileir.BlockID(m.IR.Instrs[instr].Block), Index: m.instrs[instr].index}
 	}
 	for i, instr := range m.pending {
-		if m.accessOf(instr) == spelling {
+		if m.loads == nil && m.accessOf(instr) == spelling {
 			m.pending = slices.Delete(m.pending, i, i+1)
 			return position(instr), true
 		}

@@ -33,6 +33,8 @@ type Module struct {
 	calls   *calls.Summaries
 	border  tileir.Border
 	prefix  string // of new globals
+	// hasCallers says that the module calls some function that has tiles.
+	hasCallers bool
 
 	// These are indexed like Functions.
 	reach   []reach
@@ -69,12 +71,12 @@ func Open(file *source.File, options Options) (*Module, error) {
 		Module: index, options: options, calls: calls.New(index, options.TileFree), prefix: unusedGlobalPrefix(index),
 		reach: make([]reach, len(index.Functions)), sharing: make([]sharing, len(index.Functions)),
 	}
-	reached, hasCallers, err := m.findReach()
+	reached, err := m.findReach()
 	if err != nil || reached == nil {
 		return m, err
 	}
 	m.border = options.Border(m.calls.HasFixedTiles())
-	if hasCallers && options.Optimize && m.border == tileir.ReleaseConfig {
+	if m.hasCallers && options.Optimize && m.border == tileir.ReleaseConfig {
 		if err := m.findMicrokernels(reached); err != nil {
 			return nil, err
 		}
@@ -89,11 +91,11 @@ func Open(file *source.File, options Options) (*Module, error) {
 }
 
 // findReach returns the functions that may have tiles, and those that reach some, in order.
-func (m *Module) findReach() (reached []int, hasCallers bool, err error) {
+func (m *Module) findReach() (reached []int, err error) {
 	var ir llvmir.Function
 	for i, symbol := range m.Functions {
 		if last, _ := m.FindFunction(symbol.Name); last != i {
-			return nil, false, m.File.Errorf(int(m.Functions[last].Start), "there are two functions called %.80s; rename one of them", symbol.Name)
+			return nil, m.File.Errorf(int(m.Functions[last].Start), "there are two functions called %.80s; rename one of them", symbol.Name)
 		}
 		if !m.MayHaveTiles(symbol) {
 			continue
@@ -101,7 +103,7 @@ func (m *Module) findReach() (reached []int, hasCallers bool, err error) {
 		// The word may be part of a name or a comment. That matters here only if callers would change.
 		if callers, _ := m.calls.Callers(symbol.Name); len(callers) > 0 {
 			if err := m.Read(symbol, &ir); err != nil {
-				return nil, false, err
+				return nil, err
 			}
 			if !ir.HasTiles() {
 				continue
@@ -113,14 +115,14 @@ func (m *Module) findReach() (reached []int, hasCallers bool, err error) {
 		callers, _ := m.calls.Callers(m.Functions[reached[i]].Name)
 		for _, name := range callers {
 			caller, _ := m.FindFunction(name)
-			hasCallers = true
+			m.hasCallers = true
 			if m.reach[caller] == noTiles {
 				m.reach[caller], reached = callsTiles, append(reached, caller)
 			}
 		}
 	}
 	slices.Sort(reached)
-	return reached, hasCallers, nil
+	return reached, nil
 }
 
 // WriteTo writes the module with its units as they are now. All else is copied, but for declarations that have become useless or false.

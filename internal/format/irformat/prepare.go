@@ -112,7 +112,10 @@ func (w *Worker) read() (config string, err error) {
 		text, config := m.entryOf(ir, w.unit.symbol)
 		return config, m.ReadText(w.unit.Name, text, m.Functions[w.unit.symbol].Start, ir)
 	}
-	edits := m.correctCalls(ir)
+	var edits llvmir.Edits
+	if m.hasCallers {
+		edits = m.correctCalls(ir)
+	}
 	if s := m.sharing[w.unit.symbol]; s.isMicrokernel || s.isRoot {
 		config = m.shareConfig(ir, w.unit.symbol, &edits)
 	}
@@ -158,6 +161,7 @@ func (w *Worker) Emit(allocation *tileir.Allocation, keepSpans bool) error {
 // ReadBack parses the text that Emit wrote, and matches it.
 func (w *Worker) ReadBack() (*tileir.Allocation, error) {
 	m, output := w.module, &w.unit.output
+	w.ir.GiveSpareMemory(&w.out)
 	if err := m.ReadText(w.unit.Name, output.Text, m.Functions[w.unit.symbol].Start, &w.out); err != nil {
 		return nil, err
 	}

@@ -80,3 +80,10 @@ func FirstDifference(text, other string) (offset int, differs bool) {
 		}
 	}
 }
+
+// GiveSpareMemory lets another function have the tokens of the version before the last edit, which f needs only for its next edit.
+func (f *Function) GiveSpareMemory(to *Function) {
+	if cap(f.oldTokens) > cap(to.Tokens) {
+		f.oldTokens, to.Tokens = to.Tokens, f.oldTokens
+	}
+}
