@@ -108,7 +108,8 @@ func (f *Function) AppendIncoming(inputs []Incoming, phi *Instr) ([]Incoming, er
 		if value.Empty() || label.Empty() {
 			return nil, f.Errorf(item.First, "this input of a phi is incomplete; write it as [ value, %%block ]")
 		}
-		from, err := f.blockAt(label.First)
+		preds := f.Graph.Preds(phi.Block)
+		from, err := f.blockAt(label.First, preds[:min(len(preds), 4)]...)
 		if err != nil {
 			return nil, err
 		}

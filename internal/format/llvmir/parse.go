@@ -180,7 +180,7 @@ func (f *Function) linkBlocks() error {
 			if f.Text(at) != "label" {
 				continue
 			}
-			to, err := f.blockAt(at + 1)
+			to, err := f.blockAt(at+1, from+1, from, from+2, from+3)
 			if err != nil {
 				return err
 			}
@@ -191,8 +191,19 @@ func (f *Function) linkBlocks() error {
 	return nil
 }
 
-func (f *Function) blockAt(token int32) (graph.Node, error) {
+// blockAt tries some likely blocks first: their labels are in the cache, and in a huge function the table of names is not.
+func (f *Function) blockAt(token int32, likely ...graph.Node) (graph.Node, error) {
 	if f.Tokens[token].Kind == Local {
+		name := f.Text(token)[1:]
+		for _, block := range likely {
+			if int(block) >= len(f.Blocks) {
+				continue
+			}
+			label := f.Tokens[f.Instrs[f.Blocks[block].First].First-1]
+			if label.Kind == Label && f.File.Text[label.Start:label.End-1] == name {
+				return block, nil
+			}
+		}
 		if d, ok := f.Lookup(f.Text(token)); ok && d.Instr == None && d.Block != None {
 			return d.Block, nil
 		}
