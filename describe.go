@@ -1,33 +1,55 @@
 package tilecfg
 
 import (
-	"slices"
-
 	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
 	"github.com/tilecfg/tilecfg/internal/analysis/reason"
+	"github.com/tilecfg/tilecfg/internal/analysis/timing"
+	"github.com/tilecfg/tilecfg/internal/format/author"
+	"github.com/tilecfg/tilecfg/internal/format/irformat"
+	"github.com/tilecfg/tilecfg/internal/format/locate"
+	"github.com/tilecfg/tilecfg/internal/format/mirformat"
 	"github.com/tilecfg/tilecfg/palette"
 	"github.com/tilecfg/tilecfg/tileir"
 )
 
 const none = program.None
 
-// describer makes the Report of a plan that has been carried out.
-type describer struct {
-	*decision.Plan
-	report     *Report
-	reasons    *reason.Finder
-	code       *tileir.Allocation
-	liveIn     []decision.RegSet
-	shapeNames map[program.Shape]string
-
-	held [palette.Tiles]string // in the node at hand
-	call int32                 // the next instruction of the block at hand that may be a call
+// describe makes the Report of a plan that has been carried out.
+func describe(p *decision.Plan, code *tileir.Allocation) *Report {
+	if f := irformat.FunctionOf(p.Func); f != nil {
+		terms := author.OfIR(f)
+		report := describeIn(terms, p, code)
+		report.locateIR(f, terms.Lines)
+		return report
+	}
+	if f, isMIR := p.Func.Origin.(*mirformat.Function); isMIR {
+		return describeIn(author.OfMIR(f), p, code)
+	}
+	report := describeIn(reason.PlainTerms{Func: p.Func}, p, code)
+	report.locate(locator{inInput: func(at tileir.Position) locate.Location { return locationOf(p.Func.Locate(at)) }})
+	return report
 }
 
-func describe(p *decision.Plan, code *tileir.Allocation) *Report {
-	d := &describer{Plan: p, report: &Report{Input: p.Func}, reasons: reason.New(p), code: code, shapeNames: map[program.Shape]string{}}
-	d.liveIn = d.LiveIn()
+type describer struct {
+	*decision.Plan
+	report  *Report
+	terms   reason.Terms
+	reasons *reason.Finder
+	liveIn  []decision.RegSet
+	counts  []reason.LoopCount
+	lives   map[tileir.Value]*Life
+	ops     []timing.Counted
+
+	held [palette.Tiles]Tile // in the node at hand
+	call int32               // the next instruction of the block at hand that may be a call
+}
+
+func describeIn(terms reason.Terms, p *decision.Plan, code *tileir.Allocation) *Report {
+	d := &describer{
+		Plan: p, report: &Report{Function: terms.Function(), Input: p.Func}, terms: terms,
+		reasons: reason.New(p, terms), liveIn: p.LiveIn(), lives: map[tileir.Value]*Life{},
+	}
 	d.addLoops()
 	for b := range int32(len(p.Blocks)) {
 		block := &code.Blocks[p.Blocks[b].ID]
@@ -36,11 +58,13 @@ func describe(p *decision.Plan, code *tileir.Allocation) *Report {
 			d.addNode(p.EdgeNode(e), block.Succs[i].Edits)
 		}
 	}
-	for _, loop := range slices.Backward(d.report.Loops) {
-		if loop.Parent != nil {
-			loop.Parent.Cycles, loop.Parent.Overhead = loop.Parent.Cycles+loop.Cycles, loop.Parent.Overhead+loop.Overhead
+	for v := range tileir.Value(len(p.Func.Values)) {
+		if life := d.lives[d.reasons.Lives.Of(v)]; life != nil && p.Func.IsTile(v) {
+			life.Values = append(life.Values, v)
 		}
 	}
+	d.sumUp()
+	d.report.blameLaterSteps()
 	return d.report
 }
 
@@ -55,42 +79,22 @@ func (d *describer) liveAround(n decision.Node) []decision.RegSet {
 	return live
 }
 
-func (d *describer) addLoops() {
-	d.report.Loops = make([]Loop, len(d.Loops))
-	for i, loop := range d.Loops {
-		header := &d.Blocks[loop.First]
-		d.report.Loops[i] = Loop{Header: header.ID, Parent: d.loop(loop.Parent), Depth: int(loop.Depth), Frequency: header.Freq}
-		for _, e := range header.Preds {
-			if d.Edges[e].IsBack() {
-				d.report.Loops[i].latch = d.Blocks[d.Edges[e].From].ID
-			}
-		}
-	}
-}
-
-func (d *describer) loop(index int32) *Loop {
-	if index == none {
-		return nil
-	}
-	return &d.report.Loops[index]
-}
-
 func (d *describer) addNode(n decision.Node, edits []tileir.Edit) {
 	steps, edge := d.Code[n], d.EdgeOf(n)
-	if edge != nil && len(steps) == 0 {
+	if edge != nil && len(edits) == 0 {
 		return
 	}
-	d.held, d.call = [palette.Tiles]string{}, 0
+	d.held, d.call = [palette.Tiles]Tile{}, 0
 	if d.Entry != nil {
 		regs := &d.Entry[d.BlockOf(n)]
 		if edge != nil {
 			regs = &d.Exit[edge.From]
 		}
 		for r := range regs.Used.All() {
-			d.held[r] = d.ValueName(regs.Values[r])
+			d.held[r] = d.tile(r, regs.Values[r], d.Values[regs.Values[r]].Shape)
 		}
 	}
-	live, next := d.liveAround(n), 0
+	live, zeroings, next := d.liveAround(n), d.reasons.Zeroings(n), 0
 	for i := range edits {
 		edit := &edits[i]
 		if edge == nil {
@@ -99,10 +103,13 @@ func (d *describer) addNode(n decision.Node, edits []tileir.Edit) {
 		for next < len(steps) && steps[next].Edit < edit.Handle {
 			next++
 		}
-		if next < len(steps) && steps[next].Edit == edit.Handle {
-			d.addStep(n, &steps[next], edit, live[next+1])
-		} else {
+		switch {
+		case next == len(steps) || steps[next].Edit != edit.Handle:
 			d.addBorderStep(n, edit)
+		case steps[next].Kind == decision.Zero:
+			d.addZero(n, &steps[next], edit, live[next+1], zeroings[next])
+		default:
+			d.addStep(n, &steps[next], edit, live[next+1])
 		}
 	}
 	if edge == nil {
@@ -115,34 +122,46 @@ func (d *describer) addCalls(b, end int32) {
 	for ; d.call < end; d.call++ {
 		if in := &d.Instrs(b)[d.call]; in.LosesTiles() && !in.Op.IsFixed() {
 			step := d.newStep(b, &decision.Step{At: d.call}, nil)
-			step.Kind, step.Reason = StepCall, d.Func.Describe(step.Before)
-			d.add(&step)
+			step.Kind, step.Reason = StepCall, d.terms.Describe(step.Before)
+			d.report.Steps = append(d.report.Steps, step)
 		}
 	}
 }
 
 // addBorderStep adds an edit that the function's border calls for, if it is an AMX instruction.
 func (d *describer) addBorderStep(n decision.Node, edit *tileir.Edit) {
-	step, cost := d.newStep(n, &decision.Step{At: edit.At}, edit), 0.0
+	step := d.newStep(n, &decision.Step{At: edit.At}, edit)
+	var op timing.Op
 	switch edit.Kind {
 	case tileir.Release:
-		step.Kind, step.Mnemonic, cost = StepRelease, tileir.TILERELEASE, d.Costs.Release
+		step.Kind, step.Mnemonic, op.Kind = StepRelease, tileir.TILERELEASE, timing.Release
 	case tileir.LoadConfig:
-		step.Kind, step.Mnemonic, step.Reason, cost = StepRestore, tileir.LDTILECFG, "puts the caller's config back", d.Costs.Config
+		step.Kind, step.Mnemonic, step.Reason, op.Kind = StepRestore, tileir.LDTILECFG, "puts the caller's config back", timing.LoadConfig
 	case tileir.StoreConfig:
-		step.Kind, step.Mnemonic, step.Reason, cost = StepSave, tileir.STTILECFG, "reads the caller's config", d.Costs.StoreConfig
+		step.Kind, step.Mnemonic, step.Reason, op.Kind = StepSave, tileir.STTILECFG, "reads the caller's config", timing.StoreConfig
 	default:
 		return
 	}
-	step.Cycles = cost * step.Frequency
-	d.add(&step)
+	d.add(n, &step, op)
 }
 
 func (d *describer) newStep(n decision.Node, planned *decision.Step, edit *tileir.Edit) Step {
-	block := d.Blocks[d.BlockOf(n)].ID
+	const coldShare, borderMissRate = 0.01, 1.0 / 16
+	block, scale, usual := d.Blocks[d.BlockOf(n)].ID, 1.0, 1.0
+	if l := d.LoopOf(n); l != none {
+		scale, usual = d.counts[l].Scale, d.Blocks[d.Loops[l].First].Freq
+	}
 	step := Step{
-		Guarded: planned.Cold, Block: block, Edge: none, Loop: d.loop(d.LoopOf(n)),
-		Before: tileir.Position{Block: block, Index: planned.At}, Edit: edit, Frequency: d.Freq(n, planned),
+		Guarded: planned.Cold, Cold: d.NodeFreq(n) < coldShare*usual, Block: block, Edge: none, Loop: d.loop(d.LoopOf(n)),
+		Before: tileir.Position{Block: block, Index: planned.At}, blamed: tileir.Unknown, Edit: edit,
+		Frequency: d.Freq(n, planned) * scale, Reached: d.NodeFreq(n) * scale,
+	}
+	// The border may guard a config that the plan does not. The first then finds that of the last call, as a rule.
+	if edit != nil && edit.Cold && planned.Kind == decision.Configure && !planned.Cold {
+		step.Guarded = true
+		if d.Configs[planned.Config].Why == decision.FirstUse {
+			step.Frequency *= borderMissRate
+		}
 	}
 	if edge := d.EdgeOf(n); edge != nil {
 		step.Edge = d.Blocks[edge.To].ID
@@ -150,68 +169,150 @@ func (d *describer) newStep(n decision.Node, planned *decision.Step, edit *tilei
 	return step
 }
 
+// addZero adds a step that zeroes a register, in the name of the tile that it starts, at the place of the program's own zero.
+func (d *describer) addZero(n decision.Node, planned *decision.Step, edit *tileir.Edit, live decision.RegSet, zeroing reason.Zeroing) {
+	step, tile := d.newStep(n, planned, edit), d.tile(planned.Reg, planned.Value, planned.Shape)
+	if zeroing.Starts != tileir.NoValue {
+		tile.Name, tile.Life = d.reasons.Lives.Name(zeroing.Starts), d.life(zeroing.Starts)
+	}
+	if zeroing.Zero != tileir.NoValue {
+		step.Before = d.Func.Values[zeroing.Zero].Def
+		tile.Name = d.reasons.Lives.NameOfZero(zeroing)
+	}
+	step.Mnemonic, step.Writes = tileir.TILEZERO, []Tile{tile}
+	d.keep(&step, live)
+	d.add(n, &step, timing.Op{Kind: timing.Zero, Reg: planned.Reg})
+}
+
 func (d *describer) addStep(n decision.Node, planned *decision.Step, edit *tileir.Edit, live decision.RegSet) {
-	step, cost := d.newStep(n, planned, edit), d.Cost(planned)
-	cause, words := d.reasons.Of(n, planned)
-	step.Cause, step.Reason = Cause(cause), words
+	step, why := d.newStep(n, planned, edit), d.reasons.Of(n, planned)
+	step.Cause, step.Reason = Cause(why.Cause), why.Words
+	op := timing.Op{Kind: timing.Load, Reg: planned.Reg}
 	switch planned.Kind {
-	case decision.ClearSlot, decision.CopySlot:
-		return // it is no AMX instruction
-	case decision.Zero:
-		step.Mnemonic = tileir.TILEZERO
 	case decision.Run:
-		op := &d.Ops[planned.Op]
+		run := &d.Ops[planned.Op]
 		step.Mnemonic = d.Func.At(step.Before).Mnemonic
-		for i, r := range planned.Srcs[:op.UseCount] {
-			step.Reads = append(step.Reads, d.tile(r, op.Uses[i], op.Shapes[i]))
+		for i, r := range planned.Srcs[:run.UseCount] {
+			step.Reads = append(step.Reads, d.read(r, run.Uses[i], run.Shapes[i]))
 		}
-		cost = [...]float64{program.Load: d.Costs.Load, program.Dot: d.Costs.Dot, program.Read: d.Costs.Store}[op.Kind]
+		switch run.Kind {
+		case program.Dot:
+			op.Kind, op.Factors = timing.Dot, [2]tileir.Reg(planned.Srcs[1:])
+		case program.Read:
+			op.Kind, op.Reg = timing.Store, planned.Srcs[0]
+		}
 	case decision.Spill:
-		step.Kind, step.Mnemonic, step.Reads = StepSpill, tileir.TILESTORED, []Tile{d.tile(planned.Reg, planned.Value, planned.Shape)}
+		step.Kind, step.Mnemonic, step.Reads = StepSpill, tileir.TILESTORED, []Tile{d.read(planned.Reg, planned.Value, planned.Shape)}
+		op.Kind, op.Address = timing.Store, timing.Address(1+edit.To)
+		step.blamed = d.culpritOfSpill(&step, planned)
 	case decision.Reload:
-		step.Kind, step.Mnemonic = StepReload, tileir.TILELOADD
+		step.Kind, step.Mnemonic, op.Address = StepReload, tileir.TILELOADD, timing.Address(1+edit.From)
 	case decision.Repeat:
 		step.Kind, step.Mnemonic = StepRepeat, d.Func.At(edit.Of).Mnemonic
-		if cause == decision.NoCause {
-			step.Kind, step.Before = StepOwn, edit.Of
-		}
 	case decision.Configure:
-		step.Kind, step.Mnemonic, d.held = StepConfig, tileir.LDTILECFG, [palette.Tiles]string{}
+		step.Kind, step.Mnemonic, d.held, op.Kind = StepConfig, tileir.LDTILECFG, [palette.Tiles]Tile{}, timing.LoadConfig
 		config := &d.Configs[planned.Config]
 		for r := range config.Writes.All() {
-			step.Writes = append(step.Writes, Tile{Register: int(r), Shape: d.shapeName(config.Shapes[r])})
+			step.Writes = append(step.Writes, Tile{Register: int(r), Shape: d.reasons.ShapeName(config.Shapes[r])})
 		}
+	default:
+		return // it is no AMX instruction
+	}
+	if why.Call != nil {
+		step.blamed = *why.Call
 	}
 	if _, writes := d.Effect(planned); writes == decision.Only(planned.Reg) {
 		step.Writes = []Tile{d.tile(planned.Reg, planned.Value, planned.Shape)}
-		d.held[planned.Reg] = step.Writes[0].Value
 	}
-	for r := range live.All() {
-		step.Live[r] = d.held[r]
+	if at, isOwn := ownInstr(d.Plan, planned); isOwn {
+		step.Kind, step.Before = StepOwn, at
+		d.findMove(&step, &op)
 	}
-	step.Cycles = cost * step.Frequency
-	d.add(&step)
+	d.keep(&step, live)
+	d.add(n, &step, op)
 }
 
-func (d *describer) add(step *Step) {
-	overhead := 0.0
-	if step.Cause != NoCause {
-		overhead = step.Cycles
+// ownInstr returns the instruction of the program that a step does, unless it does it once more.
+func ownInstr(p *decision.Plan, step *decision.Step) (at tileir.Position, ok bool) {
+	op := step.Op
+	if step.Kind == decision.Repeat && step.Why == decision.NoCause { // a load that has moved to its first use
+		op = p.Values[step.Value].Op
+	} else if step.Kind != decision.Run {
+		return at, false
 	}
-	d.report.Cycles, d.report.Overhead = d.report.Cycles+step.Cycles, d.report.Overhead+overhead
-	if loop := step.Loop; loop != nil {
-		loop.Cycles, loop.Overhead = loop.Cycles+step.Cycles, loop.Overhead+overhead
+	return p.Position(p.Ops[op].Block, p.Ops[op].At), true
+}
+
+// findMove makes a spill or a reload of a store or a load that only keeps a tile in memory.
+func (d *describer) findMove(step *Step, op *timing.Op) {
+	move, isMove := d.terms.Move(step.Before)
+	if !isMove || op.Kind == timing.Dot {
+		return
 	}
+	step.Kind, step.Cause, step.Reason, step.Advice, step.blamed = StepReload, Cause(move.Cause), move.Words, move.Advice, step.Before
+	if op.Kind == timing.Store {
+		step.Kind = StepSpill
+	}
+	tile := step.Moved()
+	if move.Variable.Name != "" {
+		tile.Name = move.Variable.Name
+	}
+	// The elements of an array share a life, but not an address.
+	if tile.Life != nil && !move.Indexed {
+		op.Address = timing.Address(-1 - tile.Life.Index)
+	}
+}
+
+// culpritOfSpill returns the instruction that has made a tile, if its spill goes with that, or else tileir.Unknown.
+func (d *describer) culpritOfSpill(step *Step, planned *decision.Step) tileir.Position {
+	if last := len(d.report.Steps) - 1; last >= 0 && step.Cause != CauseReconfigure {
+		before := &d.report.Steps[last]
+		if before.Kind == StepOwn && before.Block == step.Block && len(before.Writes) > 0 && before.Writes[0].Register == int(planned.Reg) {
+			return before.Before
+		}
+	}
+	return tileir.Unknown
+}
+
+// keep notes what a step has written, and gives it the tiles that outlive it.
+func (d *describer) keep(step *Step, live decision.RegSet) {
+	if step.Kind != StepConfig && len(step.Writes) > 0 {
+		d.held[step.Writes[0].Register] = step.Writes[0]
+	}
+	for r := range live.All() {
+		step.Live[r], step.Lives[r] = d.held[r].Value, d.held[r].Life
+	}
+}
+
+func (d *describer) add(n decision.Node, step *Step, op timing.Op) {
+	step.Cycles, step.Advice = op.Cost(&d.Costs)*step.Frequency, step.advice()
+	d.ops = append(d.ops, timing.Counted{Op: op, Frequency: step.Frequency, Loop: int(d.LoopOf(n))})
 	d.report.Steps = append(d.report.Steps, *step)
 }
 
-func (d *describer) tile(r decision.Reg, v program.Value, shape program.ShapeID) Tile {
-	return Tile{Register: int(r), Value: d.ValueName(v), Shape: d.shapeName(d.Shapes[shape])}
+// read returns a tile that a step reads. A zero keeps the name that it was made for.
+func (d *describer) read(r decision.Reg, v program.Value, shape program.ShapeID) Tile {
+	tile := d.tile(r, v, shape)
+	if held := d.held[r]; tile.Life == nil && held.Life != nil {
+		tile.Name, tile.Life = held.Name, held.Life
+	}
+	return tile
 }
 
-func (d *describer) shapeName(shape program.Shape) string {
-	if d.shapeNames[shape] == "" {
-		d.shapeNames[shape] = d.ShapeName(shape)
+func (d *describer) tile(r decision.Reg, v program.Value, shape program.ShapeID) Tile {
+	tile := Tile{Register: int(r), Value: d.ValueName(v), Shape: d.reasons.ShapeName(d.Shapes[shape])}
+	tile.Name = tile.Value
+	if input := d.Values[v].Input; input != tileir.NoValue {
+		tile.Name, tile.Life = d.reasons.Lives.Name(input), d.life(input)
 	}
-	return d.shapeNames[shape]
+	return tile
+}
+
+func (d *describer) life(v tileir.Value) *Life {
+	key := d.reasons.Lives.Of(v)
+	if d.lives[key] == nil {
+		d.lives[key] = &Life{Index: len(d.report.Lives), Name: d.reasons.Lives.NameOfLife(v)}
+		d.report.Lives = append(d.report.Lives, d.lives[key])
+	}
+	return d.lives[key]
 }

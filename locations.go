@@ -1,89 +1,94 @@
 package tilecfg
 
 import (
-	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/tilecfg/tilecfg/internal/format/locate"
-	"github.com/tilecfg/tilecfg/internal/format/machine"
-	"github.com/tilecfg/tilecfg/internal/format/mirformat"
+	"github.com/tilecfg/tilecfg/palette"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
-// listMIR fills in the lines of the report.
-func (r *Report) listMIR(lifted *mirformat.Function, emitted mirformat.Emitted) {
-	before, after := listingOf(lifted.Source), listingOf(emitted.Func)
-	r.InputLines, r.OutputLines = before.lines, after.lines
+// locator finds the instructions of a function in its format.
+type locator struct {
+	// inSource reads debug information, and adds to files. It is nil if the format has none.
+	inSource func(tileir.Position) (locate.Location, bool)
+	inInput  func(tileir.Position) locate.Location
+	files    map[string]locate.File
+}
+
+// locate fills in the locations of the steps and the loops.
+func (r *Report) locate(in locator) {
+	find := func(fallback tileir.Position, candidates ...tileir.Position) Location {
+		for _, at := range candidates {
+			if in.inSource == nil || at == tileir.Unknown {
+				continue
+			}
+			if found, ok := in.inSource(r.clamp(at)); ok {
+				return Location(found)
+			}
+		}
+		return Location(in.inInput(r.clamp(fallback)))
+	}
 	for i := range r.Steps {
-		step := &r.Steps[i]
-		step.InputLine = before.lineAt[step.Before.Block][min(int(step.Before.Index), len(lifted.Source.Blocks[step.Before.Block].Instrs))]
-		var at machine.Position
-		if step.Edit != nil {
-			at = emitted.Edits[step.Edit.Handle]
-		} else {
-			at = emitted.Kept[step.Before.Block][step.Before.Index]
+		step, target := &r.Steps[i], tileir.Unknown
+		if step.Edge != none {
+			target = tileir.Position{Block: step.Edge}
 		}
-		step.OutputLine = after.lineAt[at.Block][at.Index]
+		step.Location = find(step.Before, step.blamed, step.Before, target)
 	}
-}
-
-// listing is the body of a function without its debug instructions and locations.
-type listing struct {
-	lines  []string
-	lineAt [][]int // by block: the line of each instruction, and then the last line of the block
-}
-
-func listingOf(f *machine.Function) listing {
-	l := listing{lineAt: make([][]int, len(f.Blocks))}
-	for b := range f.Blocks {
-		l.lines = append(l.lines, fmt.Sprint("bb.", f.Blocks[b].Number, ":"))
-		for _, in := range f.Blocks[b].Instrs {
-			if in.Kind != machine.Debug {
-				code, _, _ := strings.Cut(in.String(), " debug-location ")
-				l.lines = append(l.lines, "  "+strings.TrimSuffix(code, ","))
-			}
-			l.lineAt[b] = append(l.lineAt[b], len(l.lines)-1)
-		}
-		l.lineAt[b] = append(l.lineAt[b], len(l.lines)-1)
-	}
-	return l
-}
-
-// locate fills in the locations of the report of a MIR function.
-func (r *Result) locate(input *machine.Function, index *locate.Index) {
-	for i := range r.Report.Steps {
-		step := &r.Report.Steps[i]
-		found, ok := sourceNear(index, input.Blocks[step.Before.Block].Instrs, int(step.Before.Index))
-		if !ok && step.Edge != none {
-			found, ok = sourceNear(index, input.Blocks[step.Edge].Instrs, 0)
-		}
-		if !ok {
-			found = index.MIR(input.OffsetOf(machine.Position{Block: machine.BlockID(step.Before.Block), Index: step.Before.Index}))
-		}
-		step.Location = Location(found)
-	}
-	for i := range r.Report.Loops {
+	for i := range r.Loops {
 		// The branch that closes a loop has the line of its "for" or "while".
-		loop := &r.Report.Loops[i]
-		latch := input.Blocks[loop.latch].Instrs
-		if found, ok := sourceNear(index, latch, len(latch)); ok {
-			loop.Location = Location(found)
-		} else if header := input.Blocks[loop.Header].Instrs; len(header) > 0 {
-			loop.Location = Location(index.MIR(header[0].Offset()))
-		}
+		loop := &r.Loops[i]
+		header := tileir.Position{Block: loop.Header}
+		loop.Location = find(header, tileir.Position{Block: loop.latch, Index: r.Input.Blocks[loop.latch].FirstTerminator()}, header)
+	}
+	if len(r.Steps) > 0 {
+		r.Location = r.Steps[0].Location
+	}
+	r.Sources = make(map[string]SourceFile, len(in.files))
+	for name, file := range in.files {
+		r.Sources[name] = SourceFile(file)
 	}
 }
 
-// sourceNear returns the debug location of an instruction, or of the nearest that has one.
-func sourceNear(index *locate.Index, instrs []machine.Instr, at int) (locate.Location, bool) {
-	const reach = 16
-	for distance := range reach {
-		for _, i := range [...]int{at + distance, at - distance - 1} {
-			if 0 <= i && i < len(instrs) && instrs[i].Kind != machine.Debug {
-				if found, ok := index.Source(&instrs[i]); ok {
-					return found, true
-				}
+// clamp turns the end of a block into its last instruction.
+func (r *Report) clamp(at tileir.Position) tileir.Position {
+	at.Index = min(at.Index, int32(len(r.Input.Blocks[at.Block].Instrs)-1))
+	return at
+}
+
+// blameLaterSteps gives each remark that has no culprit yet the instruction that it prepares for: a config the next
+// instruction of the program, a load the next that reads its tile, and a spill that makes room the one that needs it.
+// What a config displaces goes with that config.
+func (r *Report) blameLaterSteps() {
+	var readers [palette.Tiles]tileir.Position
+	var next, nextInBlock tileir.Position
+	for i := range slices.Backward(r.Steps) {
+		step := &r.Steps[i]
+		if i == len(r.Steps)-1 {
+			next = tileir.Unknown
+		}
+		if i == len(r.Steps)-1 || r.Steps[i+1].Block != step.Block || r.Steps[i+1].Edge != step.Edge {
+			nextInBlock = tileir.Unknown
+			for reg := range readers {
+				readers[reg] = tileir.Unknown
 			}
 		}
+		switch {
+		case step.blamed != tileir.Unknown:
+		case step.Kind == StepConfig:
+			step.blamed = next
+		case step.Kind == StepSpill || step.Cause == CauseReconfigure:
+			step.blamed = nextInBlock
+		case step.Moved() != nil:
+			step.blamed = readers[step.Moved().Register]
+		}
+		if step.Kind != StepOwn && step.Cause != CauseInMemory {
+			continue
+		}
+		next, nextInBlock = step.Before, step.Before
+		for _, tile := range step.Reads {
+			readers[tile.Register] = step.Before
+		}
 	}
-	return locate.Location{}, false
 }

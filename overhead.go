@@ -4,15 +4,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/tilecfg/tilecfg/internal/analysis/decision"
-	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // Overhead is a set of things that an allocation may have to add, and that [Options.FailOn] can refuse.
 //
-// A step counts as in a loop unless it is guarded, or on a cold path: one that
-// the branch weights give less than one in 100 trips of its innermost loop.
+// A step counts as in a loop unless it is on a cold path, or behind a guard that skips it on most trips. See [Step].
 type Overhead uint8
 
 // The kinds of overhead.
@@ -21,7 +17,7 @@ const (
 	SpillInLoop                       // a spill or reload in a loop
 	RepeatInLoop                      // a load that is done again in a loop
 	ConfigInLoop                      // a config in a loop
-	GuardInLoop                       // a config that would be in a loop but for its guard
+	GuardInLoop                       // a guarded config in a loop
 
 	allOverhead Overhead = 1<<iota - 1
 )
@@ -64,17 +60,18 @@ func (e *OverheadError) Error() string { return e.At.Error() }
 func (e *OverheadError) Unwrap() error { return e.At }
 
 func (s *Step) overhead() (o Overhead) {
-	const coldShare = 0.01
 	isSpill := s.Kind == StepSpill || s.Kind == StepReload
 	if isSpill {
 		o = AnySpill
 	}
+	if s.Loop == nil || s.Cold {
+		return o
+	}
+	if s.Guarded && s.Kind == StepConfig {
+		o |= GuardInLoop
+	}
 	switch {
-	case s.Loop == nil || s.pathFrequency() < coldShare*s.Loop.Frequency:
-	case s.Guarded:
-		if s.Kind == StepConfig {
-			o |= GuardInLoop
-		}
+	case s.Frequency < s.Reached/2:
 	case isSpill:
 		o |= SpillInLoop
 	case s.Kind == StepRepeat:
@@ -83,14 +80,6 @@ func (s *Step) overhead() (o Overhead) {
 		o |= ConfigInLoop
 	}
 	return o
-}
-
-// pathFrequency is how often the step is reached, if only to be skipped.
-func (s *Step) pathFrequency() float64 {
-	if s.Guarded {
-		return s.Frequency / decision.MissRate
-	}
-	return s.Frequency
 }
 
 // refusals returns an error for each kind of overhead in failOn that the result has.
@@ -110,11 +99,13 @@ func (r *Result) refusals(failOn Overhead) (errs []error) {
 		}
 		at := &Error{File: worst.Location.File, Line: worst.Location.Line, Column: worst.Location.Column, Function: r.Name}
 		if at.Line == 0 {
-			at = r.Model.Errorf(tileir.Position{Block: worst.Before.Block, Index: min(worst.Before.Index, int32(len(r.Model.Blocks[worst.Before.Block].Instrs)-1))}, "")
+			at = r.Model.Errorf(r.Report.clamp(worst.Before), "")
 		}
-		if at.Cause = fmt.Sprintf("%v: %v", kind, worst); count > 1 {
-			at.Advice = fmt.Sprintf("`tilecfg explain` shows all %d", count)
+		at.Cause = fmt.Sprintf("%v: %v", kind, worst)
+		if count > 1 {
+			at.Cause += fmt.Sprintf(" (the most frequent of %d)", count)
 		}
+		at.Advice = strings.ToLower(worst.Advice[:1]) + strings.TrimSuffix(worst.Advice[1:], ".")
 		errs = append(errs, &OverheadError{Found: kind, At: at})
 	}
 	return errs

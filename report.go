@@ -4,16 +4,22 @@ import (
 	"iter"
 	"strconv"
 
-	"github.com/tilecfg/tilecfg/internal/analysis/decision"
+	"github.com/tilecfg/tilecfg/internal/analysis/reason"
 	"github.com/tilecfg/tilecfg/palette"
 	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // Report says what an allocation has done, and why.
 //
-// Frequencies are estimated executions per call, from the branch weights. Cycles are
-// modelled: the sum of [Costs] over the tile instructions, weighted by their frequency.
+// Frequencies are executions per call, estimated from the branch weights and from the trip counts that are known.
+// Cycles are modelled: the sum of [Costs] over the tile instructions, weighted by their frequency.
 type Report struct {
+	// Function is the function's name in the source: demangled, if it is C++ or Rust.
+	Function string
+	// Location is where the source declares it, or else the place of the first step.
+	Location Location
+	// Sources has the files that debug information names, by the File of a Location.
+	Sources map[string]SourceFile
 	// Input is the function before allocation.
 	Input *tileir.Func
 	// InputLines and OutputLines list the function before and after, if it is text.
@@ -22,8 +28,34 @@ type Report struct {
 	Steps []Step
 	// Loops has each loop after the one around it.
 	Loops []Loop
+	// Lives are the tiles as their author thinks of them.
+	Lives []*Life
 	// Cycles are per call. Overhead is the part that goes to remarks.
 	Cycles, Overhead float64
+	Timed            Timing
+}
+
+// Timing is the modelled cycles per call where loads, stores and dot products overlap.
+// It is not known whether the hardware renames tile registers, so there is a figure for each case.
+type Timing struct {
+	Renamed, Unrenamed float64
+	// Bound is the time that the dot products alone take.
+	Bound float64
+}
+
+// SourceFile says where a source file was when it was compiled.
+type SourceFile struct {
+	Path string
+	MD5  string // of its content, in hex; may be empty
+}
+
+// Life is a tile from its zero or its load to its last use, through phis, sums, spills and copies.
+type Life struct {
+	Index int // in Report.Lives
+	// Name is that of its variable if that is known, and else that of one of its values.
+	Name string
+	// Values are its tiles in the input.
+	Values []tileir.Value
 }
 
 // Remarks yields the configs, spills, reloads and repeats.
@@ -43,15 +75,21 @@ type Step struct {
 	Cause Cause
 	// Mnemonic is the AMX instruction, or 0 for a call.
 	Mnemonic tileir.Mnemonic
-	// Guarded steps are skipped if their config is loaded already, which is assumed 15 times in 16.
+	// Guarded steps are skipped if their config is loaded already.
 	Guarded bool
+	// Cold steps are on a path that has less than one in 100 trips of its innermost loop or, outside loops, of the calls.
+	Cold bool
 	// Reason is the Cause in words, such as "9 tiles of 16x64 are live, 8 fit". For a call it names the callee.
 	Reason string
+	// Advice says what the author can change, in whole sentences. Every remark has some.
+	Advice string
 
 	// Writes has the result, or the entries that a config sets; its other entries stay as they were.
 	Reads, Writes []Tile
 	// Live is the value that each register keeps for later steps, or "".
 	Live [palette.Tiles]string
+	// Lives has the lives of those values.
+	Lives [palette.Tiles]*Life
 
 	// Block is the block of Input in which the step runs.
 	Block tileir.BlockID
@@ -65,16 +103,23 @@ type Step struct {
 	Edit *tileir.Edit
 	// InputLine and OutputLine index the lines of the Report.
 	InputLine, OutputLine int
-	Location              Location
+	// Location is the place in the source that the step is there for, such as the call that makes a tile spill.
+	// Without debug information it is that of Before.
+	Location Location
 
-	Frequency, Cycles float64
+	// Reached is how often the step is come to, if only to be skipped by its guard.
+	Frequency, Reached, Cycles float64
+
+	blamed tileir.Position
 }
 
 // Tile is a value in a register.
 type Tile struct {
 	Register int    // N in tmmN
 	Value    string // a virtual register such as "%7", "zero" for any zeroed tile, or "" for a config's entry
-	Shape    string // such as "16x64", or "%3x64" where the rows are known only at run time
+	Shape    string // such as "16x64", or "[rows]x64" where the rows are known only at run time
+	Name     string // what the author calls the value, such as "c[0][1]"
+	Life     *Life  // nil for a config's entry
 }
 
 // Loop is a loop of the input.
@@ -85,12 +130,30 @@ type Loop struct {
 	Location Location
 	// Frequency is that of the header. Cycles and Overhead are per call, and include the inner loops.
 	Frequency, Cycles, Overhead float64
+	Timed                       Timing
+	// Entries is how often the loop starts in a call, and Trips how many trips of the loop in the source it then does.
+	Entries, Trips float64
+	Basis          TripBasis
+	// Unrolled is how many trips of the loop in the source one trip does, as far as debug information and tilecfg itself can tell.
+	Unrolled int
 
 	latch tileir.BlockID
 }
 
-// Location is a place in the source if there is debug information, and else in the MIR file.
-// Only [Run] has the file at hand, and fills it in.
+// TripBasis says how much is known of a trip count.
+type TripBasis uint8
+
+// The bases of a trip count.
+const (
+	TripsGuessed = TripBasis(reason.Guessed)
+	TripsKnown   = TripBasis(reason.Known)
+	TripsAtMost  = TripBasis(reason.AtMost) // the count is known, but the loop has another exit
+)
+
+func (b TripBasis) String() string { return nameOf(b, "guessed", "known", "at-most") }
+
+// Location is a place in the source if there is debug information, and else in the input.
+// For MIR, only [Run] has the file at hand and fills it in.
 type Location struct {
 	File         string
 	Line, Column int
@@ -103,8 +166,8 @@ type StepKind uint8
 const (
 	StepOwn     StepKind = iota // an instruction of the program; a load or zero may have moved to its first use
 	StepConfig                  // ldtilecfg
-	StepSpill                   // stores a tile to a stack slot
-	StepReload                  // loads a tile from a stack slot
+	StepSpill                   // stores a tile to a stack slot, or to a variable that stays in memory
+	StepReload                  // loads a tile from such a place
 	StepRepeat                  // does a load of the program again, in place of a spill and a reload
 	StepRelease                 // tilerelease
 	StepCall                    // loses the tiles and the config
@@ -116,37 +179,6 @@ func (k StepKind) String() string {
 	return nameOf(k, "own", "config", "spill", "reload", "repeat", "release", "call", "save", "restore")
 }
 
-// Cause says why a config, spill, reload or repeat exists.
-type Cause uint8
-
-// The causes.
-const (
-	NoCause          = Cause(decision.NoCause)     // the step is not a remark
-	CauseFirstUse    = Cause(decision.FirstUse)    // no config is loaded yet
-	CauseCall        = Cause(decision.Call)        // a call takes the tile unit
-	CauseNewShape    = Cause(decision.NewShape)    // a shape is computed after the last config
-	CauseOtherShape  = Cause(decision.OtherShape)  // a register is needed for another shape
-	CauseBlockEnd    = Cause(decision.BlockEnd)    // the fast strategy keeps nothing across blocks
-	CauseKeyArea     = Cause(decision.KeyArea)     // the area strategy keeps nothing across key areas
-	CauseReconfigure = Cause(decision.Reconfigure) // a config wipes a live tile
-	CausePressure    = Cause(decision.Pressure)    // more tiles are live than fit
-	CauseJoin        = Cause(decision.Join)        // paths that meet have a tile in different places
-	CauseStillLive   = Cause(decision.StillLive)   // a copy: a dot product overwrites an accumulator that is needed later
-	CauseSameOperand = Cause(decision.SameOperand) // a copy: one value is two operands of a dot product
-	CauseUndefined   = Cause(decision.Undefined)   // a tile that may be undefined takes the shape of its use
-)
-
-func (c Cause) String() string {
-	return nameOf(c, []string{
-		NoCause: "none", CauseFirstUse: "first-use", CauseCall: "call", CauseNewShape: "new-shape", CauseOtherShape: "other-shape",
-		CauseBlockEnd: "block-end", CauseKeyArea: "key-area", CauseReconfigure: "reconfigure", CausePressure: "pressure",
-		CauseJoin: "join", CauseStillLive: "still-live", CauseSameOperand: "same-operand", CauseUndefined: "undefined",
-	}...)
-}
-
-// IsCopy reports whether the cause is that a tile is needed twice. There is no move between tiles, so a copy goes through memory.
-func (c Cause) IsCopy() bool { return c == CauseStillLive || c == CauseSameOperand }
-
 func nameOf[T ~uint8](value T, names ...string) string {
 	if int(value) < len(names) {
 		return names[value]
@@ -154,20 +186,28 @@ func nameOf[T ~uint8](value T, names ...string) string {
 	return strconv.Itoa(int(value))
 }
 
-// String describes a remark, such as "spill of %7: call to f".
+// String describes a remark, such as "spill of sum: call to f".
 func (s *Step) String() string {
 	text := s.Kind.String()
 	if s.Guarded {
 		text = "guarded " + text
 	}
-	switch {
-	case s.Kind == StepSpill && len(s.Reads) > 0:
-		text += " of " + s.Reads[0].Value
-	case (s.Kind == StepReload || s.Kind == StepRepeat) && len(s.Writes) > 0:
-		text += " of " + s.Writes[0].Value
+	if tile := s.Moved(); tile != nil {
+		text += " of " + tile.Name
 	}
 	if s.Reason == "" {
 		return text
 	}
 	return text + ": " + s.Reason
+}
+
+// Moved returns the tile of a spill, a reload or a repeat, and nil for any other step.
+func (s *Step) Moved() *Tile {
+	switch {
+	case s.Kind == StepSpill && len(s.Reads) > 0:
+		return &s.Reads[0]
+	case (s.Kind == StepReload || s.Kind == StepRepeat) && len(s.Writes) > 0:
+		return &s.Writes[0]
+	}
+	return nil
 }

@@ -112,7 +112,7 @@ func finish(p *Plan, options Options, emit emitter) (*Result, error) {
 	if emit != nil {
 		memory = nil // the results of a file outlive the work on each function
 	}
-	result := scratch.New(memory, Result{Name: decided.Func.Name, Model: decided.Func, Allocation: code, Stats: countStats(decided, code), Warnings: decided.Warnings})
+	result := scratch.New(memory, Result{Name: decided.Func.Name, Model: decided.Func, Allocation: code, Stats: withMoves(countStats(decided, code), decided), Warnings: decided.Warnings})
 	if options.Explain || options.FailOn != 0 {
 		result.Report = describe(decided, code)
 	}

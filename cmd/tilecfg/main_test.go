@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -31,7 +30,7 @@ func TestScripts(t *testing.T) {
 		},
 		Condition: have,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status": status, "browse": browse, "invisible": invisible, "interrupt": interruptAt,
+			"status": status, "invisible": invisible, "interrupt": interruptAt,
 			"use-llvm": useLLVM, "use-go": useGo, "clone": clone, "follow": follow,
 		},
 	})
@@ -52,24 +51,4 @@ func status(ts *testscript.TestScript, _ bool, args []string) {
 	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || strconv.Itoa(exit.ExitCode()) != args[0] {
 		ts.Fatalf("want exit status %s, got %v", args[0], err)
 	}
-}
-
-// browse is "browse PAGE SCRIPT": it runs a script at the end of a page in Chromium, and prints the document.
-func browse(ts *testscript.TestScript, _ bool, args []string) {
-	page := ts.MkAbs("browsed.html")
-	ts.Check(os.WriteFile(page, []byte(ts.ReadFile(args[0])+"<script>"+ts.ReadFile(args[1])+"</script>"), 0o666))
-	// Chromium's socket needs a shorter path than the script's own temporary directory has.
-	profile, err := os.MkdirTemp("", "chromium")
-	ts.Check(err)
-	defer os.RemoveAll(profile)
-	ts.Setenv("TMPDIR", profile)
-	ts.Setenv("HOME", profile)
-	flags := []string{
-		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-		"--disable-component-update", "--disable-sync", "--user-data-dir=" + profile, "--window-size=1200,600", "--dump-dom",
-	}
-	if os.Geteuid() == 0 {
-		flags = append(flags, "--no-sandbox") // it does not start as root otherwise
-	}
-	ts.Check(ts.Exec("chromium", append(flags, (&url.URL{Scheme: "file", Path: page}).String())...))
 }

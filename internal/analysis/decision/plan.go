@@ -112,9 +112,6 @@ func (p *Plan) LoopOf(n Node) int32 {
 	return p.Blocks[n].Loop
 }
 
-// MissRate is the usual Config.MissRate.
-const MissRate = 1.0 / 16
-
 // NodeFreq estimates how often a node runs per call.
 func (p *Plan) NodeFreq(n Node) float64 {
 	if edge := p.EdgeOf(n); edge != nil {

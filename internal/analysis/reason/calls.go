@@ -13,16 +13,17 @@ import (
 // calls finds the call to blame for a step. A call is the index of a Wipe op, or none.
 type calls struct {
 	p            *decision.Plan
+	terms        Terms
 	all          []int32
 	beforeConfig []int32                 // by config: a call that leads to it
 	firstAcross  map[program.Value]int32 // the first call in the life of a value
-	descriptions map[int32]string
+	blames       map[int32]Why
 }
 
-func findCalls(p *decision.Plan) *calls {
+func findCalls(p *decision.Plan, terms Terms) *calls {
 	c := &calls{
-		p: p, beforeConfig: slices.Repeat([]int32{none}, len(p.Configs)),
-		firstAcross: map[program.Value]int32{}, descriptions: map[int32]string{none: "a call"},
+		p: p, terms: terms, beforeConfig: slices.Repeat([]int32{none}, len(p.Configs)),
+		firstAcross: map[program.Value]int32{}, blames: map[int32]Why{none: {Cause: decision.Call, Words: "a call"}},
 	}
 	for op := range int32(len(p.Ops)) {
 		if p.Ops[op].Kind == program.Wipe {
@@ -94,13 +95,17 @@ func (c *calls) firstIn(ranges []program.Range) int32 {
 	return none
 }
 
-func (c *calls) describe(call int32) string {
-	if c.descriptions[call] == "" {
-		op := &c.p.Ops[call]
-		c.descriptions[call] = "an edge that can hold no code"
-		if i := slices.IndexFunc(c.p.Instrs(op.Block)[op.At:op.After], func(in tileir.Instr) bool { return in.LosesTiles() }); i >= 0 {
-			c.descriptions[call] = c.p.Func.Describe(c.p.Position(op.Block, op.At+int32(i)))
-		}
+func (c *calls) blame(call int32) Why {
+	why, known := c.blames[call]
+	if known {
+		return why
 	}
-	return c.descriptions[call]
+	op := &c.p.Ops[call]
+	why = Why{Cause: decision.Call, Words: "an edge that can hold no code"}
+	if i := slices.IndexFunc(c.p.Instrs(op.Block)[op.At:op.After], func(in tileir.Instr) bool { return in.LosesTiles() }); i >= 0 {
+		at := c.p.Position(op.Block, op.At+int32(i))
+		why.Words, why.Call = c.terms.Describe(at), &at
+	}
+	c.blames[call] = why
+	return why
 }

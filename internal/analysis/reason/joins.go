@@ -9,10 +9,10 @@ import (
 
 // ofJoin looks behind a move that makes two paths agree. Unless the tile only changes registers,
 // one of the paths has it in memory, and what keeps it there is the reason that helps.
-func (f *Finder) ofJoin(n decision.Node, step *decision.Step) (decision.Cause, string) {
-	const words = "paths that meet have it in different places"
+func (f *Finder) ofJoin(n decision.Node, step *decision.Step) Why {
+	join := Why{Cause: decision.Join, Words: "paths that meet have it in different places"}
 	if f.p.Entry == nil || step.Slot < 0 || f.changesRegisters(n, step.Value) {
-		return decision.Join, words
+		return join
 	}
 	move := *step
 	if step.Kind == decision.Spill && step.Slot != f.p.Home(step.Value) {
@@ -23,11 +23,11 @@ func (f *Finder) ofJoin(n decision.Node, step *decision.Step) (decision.Cause, s
 	isNear := call != none && f.p.Ops[call].Block == block
 	switch {
 	case !isNear && fit > 0 && f.peak(move.Value) > fit:
-		return decision.Pressure, f.ofPressure(move.Value, fit)
+		return Why{Cause: decision.Pressure, Words: f.ofPressure(move.Value, fit)}
 	case call != none:
-		return decision.Call, f.calls.describe(call)
+		return f.calls.blame(call)
 	}
-	return decision.Join, words
+	return join
 }
 
 // changesRegisters reports whether an edge loads a value that is in a register where the edge starts.

@@ -1,4 +1,5 @@
-// Package reason puts into words why a complete plan has each of its configs, spills and reloads.
+// Package reason puts a complete plan in its author's terms: why it has each of its configs, spills and reloads,
+// which tile each register holds, and how often each loop runs.
 package reason
 
 import (
@@ -7,31 +8,53 @@ import (
 	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
 	"github.com/tilecfg/tilecfg/palette"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 const none = program.None
 
 // Finder gives the reasons of one plan.
 type Finder struct {
-	p        *decision.Plan
-	calls    *calls
-	pressure *pressure // made on demand
+	Lives *Lives
+
+	p          *decision.Plan
+	terms      Terms
+	calls      *calls
+	pressure   *pressure // made on demand
+	shapeNames map[program.Shape]string
+	// zeroedLives has what zeroedEdge, the last that was asked about, starts with zeros.
+	zeroedEdge  *program.Edge
+	zeroedLives map[tileir.Value]Zeroing
 }
 
 // New returns the Finder of a plan.
-func New(p *decision.Plan) *Finder { return &Finder{p: p, calls: findCalls(p)} }
+func New(p *decision.Plan, terms Terms) *Finder {
+	return &Finder{Lives: findLives(p.Program, terms), p: p, terms: terms, calls: findCalls(p, terms), shapeNames: map[program.Shape]string{}}
+}
 
-// Of returns why a step of a node exists, or NoCause if it is the program's own.
-func (f *Finder) Of(n decision.Node, step *decision.Step) (decision.Cause, string) {
+// Why is the reason for a step.
+type Why struct {
+	Cause decision.Cause
+	Words string
+	// Call is the instruction that takes the tile unit, if that is the cause and it is known.
+	Call *tileir.Position
+}
+
+// Of returns why a step of a node exists. The cause is NoCause if it is the program's own.
+func (f *Finder) Of(n decision.Node, step *decision.Step) Why {
 	switch {
+	case step.Kind == decision.Configure && f.p.Configs[step.Config].Why == decision.Call:
+		return f.calls.blame(f.calls.beforeConfig[step.Config])
 	case step.Kind == decision.Configure:
-		return f.p.Configs[step.Config].Why, f.ofConfig(n, step)
+		return Why{Cause: f.p.Configs[step.Config].Why, Words: f.ofConfig(n, step)}
 	case step.Kind == decision.Run || step.Kind == decision.Zero || step.Kind == decision.Repeat && step.Why == decision.NoCause:
-		return decision.NoCause, ""
+		return Why{}
 	case step.Why == decision.Join || step.Why == decision.NoCause: // the latter entered its block without a register
 		return f.ofJoin(n, step)
+	case step.Why == decision.Call:
+		return f.calls.blame(f.calls.across(n, step))
 	}
-	return step.Why, f.ofMove(n, step)
+	return Why{Cause: step.Why, Words: f.ofMove(step)}
 }
 
 func (f *Finder) ofConfig(n decision.Node, step *decision.Step) string {
@@ -42,8 +65,6 @@ func (f *Finder) ofConfig(n decision.Node, step *decision.Step) string {
 			return "no config may be loaded yet"
 		}
 		return "no config is loaded yet"
-	case decision.Call:
-		return f.calls.describe(f.calls.beforeConfig[step.Config])
 	case decision.NewShape:
 		return f.ofNewShape(f.p.BlockOf(n), config)
 	case decision.BlockEnd:
@@ -62,20 +83,26 @@ func (f *Finder) ofNewShape(block int32, config *decision.Config) string {
 			if d != config.Dim || d.IsConstant() {
 				continue
 			}
-			where := "here"
-			if home := f.p.Dim(d).Block; home != block {
+			name, where := f.size(d)
+			switch home := f.p.Dim(d).Block; {
+			case where != "":
+			case home == block:
+				where = "here"
+			default:
 				where = "in " + f.p.Func.BlockName(f.p.Blocks[home].ID)
 			}
-			return fmt.Sprintf("%s, the %s of tmm%d, is defined %s", f.p.DimName(d), [...]string{"row count", "row size"}[half], r, where)
+			size := fmt.Sprintf("the %s of tmm%d", [...]string{"row count", "row size"}[half], r)
+			if where == "at "+name { // it has no name but its place
+				return size + " is defined " + where
+			}
+			return fmt.Sprintf("%s, %s, is defined %s", name, size, where)
 		}
 	}
 	return "a shape is defined here"
 }
 
-func (f *Finder) ofMove(n decision.Node, step *decision.Step) string {
+func (f *Finder) ofMove(step *decision.Step) string {
 	switch step.Why {
-	case decision.Call:
-		return f.calls.describe(f.calls.across(n, step))
 	case decision.Pressure:
 		return f.ofPressure(step.Value, int(step.Fit))
 	case decision.BlockEnd:
@@ -98,7 +125,7 @@ func (f *Finder) peak(v program.Value) int {
 }
 
 func (f *Finder) ofPressure(v program.Value, fit int) string {
-	shape, live, verb := f.p.ShapeName(f.p.Shapes[f.p.Values[v].Shape]), f.peak(v), "fit"
+	shape, live, verb := f.ShapeName(f.p.Shapes[f.p.Values[v].Shape]), f.peak(v), "fit"
 	if fit == 1 {
 		verb = "fits"
 	}

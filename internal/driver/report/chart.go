@@ -7,7 +7,6 @@ import (
 
 	"github.com/tilecfg/tilecfg"
 	"github.com/tilecfg/tilecfg/palette"
-	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // role is what a step does with a register.
@@ -24,13 +23,9 @@ const (
 
 // cell is one register in one row of the chart.
 type cell struct {
-	Role  role   `json:"role,omitempty"`
-	Value string `json:"value,omitempty"`
-	Shape string `json:"shape,omitempty"`
-}
-
-func (c cell) String() string {
-	return [...]string{kept: "|", read: "*", written: c.Value, shaped: c.Shape, sameShaped: "="}[c.Role]
+	role role
+	text string
+	life *tilecfg.Life
 }
 
 // row is a step in the chart of a function.
@@ -48,7 +43,7 @@ func chartOf(result *tilecfg.Result) iter.Seq[row] {
 			step := &steps[i]
 			r := row{Step: step, operation: operationOf(step), cells: cellsOf(step)}
 			if i == 0 || steps[i-1].Block != step.Block || steps[i-1].Edge != step.Edge {
-				r.heading = headingOf(result.Report.Input, step)
+				r.heading = headingOf(result.Report, step)
 			}
 			if !yield(r) {
 				return
@@ -63,7 +58,7 @@ func operationOf(step *tilecfg.Step) string {
 	case tilecfg.StepOwn:
 		name = strings.ToLower(step.Mnemonic.String())
 	case tilecfg.StepSpill:
-		name += " " + step.Reads[0].Value
+		name += " " + step.Reads[0].Name
 	}
 	if step.Guarded {
 		return "? " + name
@@ -74,31 +69,45 @@ func operationOf(step *tilecfg.Step) string {
 func cellsOf(step *tilecfg.Step) (cells [palette.Tiles]cell) {
 	for r, value := range step.Live {
 		if step.Kind == tilecfg.StepConfig {
-			cells[r].Role = sameShaped
+			cells[r] = cell{role: sameShaped, text: "="}
 		} else if value != "" {
-			cells[r] = cell{Role: kept, Value: value}
+			cells[r] = cell{kept, "|", step.Lives[r]}
 		}
 	}
 	for _, tile := range step.Reads {
-		cells[tile.Register] = cell{read, tile.Value, tile.Shape}
+		cells[tile.Register] = cell{read, "*", tile.Life}
 	}
 	for _, tile := range step.Writes {
-		if cells[tile.Register] = (cell{written, tile.Value, tile.Shape}); step.Kind == tilecfg.StepConfig {
-			cells[tile.Register].Role = shaped
+		cells[tile.Register] = cell{written, tile.Name, tile.Life}
+		if step.Kind == tilecfg.StepConfig {
+			cells[tile.Register] = cell{role: shaped, text: tile.Shape}
 		}
 	}
 	return cells
 }
 
-func blockName(f *tileir.Func, b tileir.BlockID) string { return f.BlockName(b) }
-
-func headingOf(f *tileir.Func, step *tilecfg.Step) string {
-	heading := blockName(f, step.Block)
+// headingOf says where the block or the edge of a step is, and how often it runs. With a source, the block's name comes last.
+func headingOf(report *tilecfg.Report, step *tilecfg.Step) string {
+	block, where := report.Input.BlockName(step.Block), "outside loops"
 	if step.Edge >= 0 {
-		heading += " -> " + blockName(f, step.Edge)
+		block += " -> " + report.Input.BlockName(step.Edge)
 	}
 	if step.Loop != nil {
-		heading += fmt.Sprintf(", in loop %s at depth %d", blockName(f, step.Loop.Header), step.Loop.Depth)
+		where = fmt.Sprintf("in loop %s at depth %d", report.Input.BlockName(step.Loop.Header), step.Loop.Depth)
 	}
-	return heading
+	runs := ": " + amount(step.Reached) + " per call"
+	if step.Cold {
+		runs += ", cold"
+	}
+	switch {
+	case hasSource(report) && step.Loop != nil:
+		return "in the loop at " + shortLocation(step.Loop.Location) + runs + " (" + block + ")"
+	case hasSource(report):
+		return where + runs + " (" + block + ")"
+	case step.Loop != nil:
+		return block + ", " + where + runs
+	case amount(step.Reached) == "1":
+		return block
+	}
+	return block + runs
 }

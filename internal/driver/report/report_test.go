@@ -42,7 +42,7 @@ func TestColourAddsOnlyEscapes(t *testing.T) {
 	require.NoError(t, report.WriteChart(&plain, oddlyNamed(t), false))
 	require.NoError(t, report.WriteChart(&coloured, oddlyNamed(t), true))
 	assert.NotContains(t, plain.String(), "\x1b")
-	assert.Contains(t, coloured.String(), "\x1b[31m")
+	assert.Contains(t, coloured.String(), "\x1b[36m")
 	assert.Equal(t, plain.String(), regexp.MustCompile("\x1b\\[\\d+m").ReplaceAllString(coloured.String(), ""))
 }
 
@@ -84,7 +84,7 @@ func TestEveryFormOfRandomPrograms(t *testing.T) {
 		var stats struct{ Total struct{ Spills int } }
 		require.NoError(t, json.Unmarshal([]byte(text.String()), &stats))
 		require.Positive(t, stats.Total.Spills)
-		assert.Len(t, regexp.MustCompile(` spill (%|zero)`).FindAllString(chart.String(), -1), stats.Total.Spills)
+		assert.Len(t, regexp.MustCompile(`(?m)^  \S+ +(\? )?spill (%|zero)`).FindAllString(chart.String(), -1), stats.Total.Spills)
 		assert.Equal(t, stats.Total.Spills, strings.Count(page.String(), `"kind":"spill"`))
 		assert.Equal(t, stats.Total.Spills, strings.Count(remarks.String(), "Name: Spill\n"))
 	}

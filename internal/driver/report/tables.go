@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -36,19 +37,72 @@ func summaryOf(result *tilecfg.Result) string {
 		s.Configs, s.Guards, s.Spills, s.Reloads, s.Repeats, amount(result.Report.Cycles), amount(result.Report.Overhead))
 }
 
-// loopTable gives the cycles of the loops that have tile work.
-func loopTable(report *tilecfg.Report) table {
-	const deepestIndent = 10
-	t := table{{"loop", "at", "trips per call", "modelled cycles per trip", "per call", "overhead"}}
+// timingOf gives the timed figures, and what makes figures comparable although their trip counts are guessed.
+func timingOf(report *tilecfg.Report) string {
+	timed := report.Timed
+	text := fmt.Sprintf("timed, with overlap and latencies, %s, or %s if registers are not renamed", amount(timed.Renamed), amount(timed.Unrenamed))
+	if timed.Bound > 0 {
+		text += fmt.Sprintf(": %.2fx and %.2fx the time of the dot products alone", timed.Renamed/timed.Bound, timed.Unrenamed/timed.Bound)
+	}
+	guessed := 0
 	for _, loop := range report.Loops {
-		if loop.Cycles > 0 {
-			name := strings.Repeat("  ", min(loop.Depth-1, deepestIndent)) + blockName(report.Input, loop.Header)
-			t = append(t, []string{
-				name, shortLocation(loop.Location), amount(loop.Frequency), amount(loop.Cycles / loop.Frequency), amount(loop.Cycles), amount(loop.Overhead),
-			})
+		if loop.Cycles > 0 && loop.Basis == tilecfg.TripsGuessed {
+			guessed++
 		}
 	}
+	if guessed > 0 {
+		text += "; the trips of " + counted(guessed, "loop") + " are guessed"
+	}
+	return text
+}
+
+func shareOf(part, whole float64) float64 {
+	if whole <= 0 {
+		return 0
+	}
+	return part / whole
+}
+
+// overviewTable compares the functions of a file. Their names, which may be long, come last.
+func overviewTable(results []*tilecfg.Result) table {
+	t := table{{"overhead", "modelled cycles", "worst line", "function"}}
+	for _, result := range results {
+		report, worst := result.Report, ""
+		if lines := linesOf(report); len(lines) > 0 {
+			worst = shortLocation(lines[0].first.Location)
+		}
+		t = append(t, []string{amount(report.Overhead), amount(report.Cycles), worst, report.Function})
+	}
 	return t
+}
+
+// loopTable gives the cycles of the loops that have tile work. A trip is one of the loop in the source.
+func loopTable(report *tilecfg.Report) table {
+	const deepestIndent = 10
+	t := table{{"loop", "trips", "cycles per trip", "timed", "not renamed", "per call", "overhead"}}
+	for _, loop := range report.Loops {
+		if loop.Cycles == 0 {
+			continue
+		}
+		name, trips := shortLocation(loop.Location), loop.Entries*loop.Trips
+		if !hasSource(report) {
+			name = strings.TrimSpace(report.Input.BlockName(loop.Header) + " " + name)
+		}
+		t = append(t, []string{
+			strings.Repeat("  ", min(loop.Depth-1, deepestIndent)) + name, tripsOf(&loop), amount(shareOf(loop.Cycles, trips)),
+			amount(shareOf(loop.Timed.Renamed, trips)), amount(shareOf(loop.Timed.Unrenamed, trips)), amount(loop.Cycles), amount(loop.Overhead),
+		})
+	}
+	return t
+}
+
+// tripsOf says how often a loop runs each time that it starts.
+func tripsOf(loop *tilecfg.Loop) string {
+	text := strconv.FormatFloat(math.Round(loop.Trips), 'f', 0, 64) + " " + strings.ReplaceAll(loop.Basis.String(), "-", " ")
+	if loop.Unrolled > 1 {
+		text += fmt.Sprint(", unrolled by ", loop.Unrolled)
+	}
+	return text
 }
 
 // causeTable sums up the remarks by kind and cause.

@@ -1,4 +1,4 @@
-// Package locate finds the lines of instructions: in their MIR file, and in the source that its debug information names.
+// Package locate finds the lines of instructions: in their file, and in the source that its debug information names.
 package locate
 
 import (
@@ -46,22 +46,32 @@ func (x *Index) MIR(offset int) Location {
 	return Location{x.name, line, offset - int(x.lineStarts[line-1]) + 1}
 }
 
-// Source returns the debug location of an instruction, if it has one with a line.
-func (x *Index) Source(in *machine.Instr) (Location, bool) {
+// Near returns the place in the source of an instruction of a block, or of the nearest that has one.
+// It adds the file to files.
+func (x *Index) Near(block []machine.Instr, at int, files map[string]File) (Location, bool) {
+	return nearest(at, len(block), func(i int) Location { return x.source(&block[i], files) })
+}
+
+// source returns the innermost place of an instruction that is not in a library.
+func (x *Index) source(in *machine.Instr, files map[string]File) (at Location) {
 	_, node, ok := strings.Cut(in.String(), "debug-location ")
-	if !ok {
-		return Location{}, false
+	if !ok || in.Kind == machine.Debug {
+		return at
 	}
 	if !strings.HasPrefix(node, "!DILocation(") {
 		node = x.metadata[leadingValue(node)]
 	}
-	line, _ := strconv.Atoi(field(node, "line"))
-	column, _ := strconv.Atoi(field(node, "column"))
-	file := field(x.metadata[field(x.metadata[field(node, "scope")], "file")], "filename")
-	if line <= 0 || file == "" {
-		return Location{}, false
+	for depth := 0; depth < deepestInlining && node != "" && (at.Line == 0 || isLibrary(at.File)); depth++ {
+		line, _ := strconv.Atoi(field(node, "line"))
+		column, _ := strconv.Atoi(field(node, "column"))
+		file := x.metadata[field(x.metadata[field(node, "scope")], "file")]
+		if name := source.Unescape(field(file, "filename")); line > 0 && name != "" {
+			at = Location{name, line, max(column, 0)}
+			files[name] = fileOf(name, source.Unescape(field(file, "directory")), field(file, "checksumkind"), field(file, "checksum"))
+		}
+		node = x.metadata[field(node, "inlinedAt")]
 	}
-	return Location{source.Unescape(file), line, max(column, 0)}, true
+	return at
 }
 
 // field returns a field of a node such as !DILocation(line: 3, scope: !7), or "". It skips strings and inner nodes.

@@ -44,7 +44,7 @@ func TestLocations(t *testing.T) {
 		for i, want := range sources {
 			in := &f.Blocks[0].Instrs[i]
 			assert.Equal(t, locate.Location{File: "k.mir", Line: 13 + i, Column: 5}, index.MIR(in.Offset()))
-			got, ok := index.Source(in)
+			got, ok := index.Near(f.Blocks[0].Instrs[i:i+1], 0, map[string]locate.File{})
 			assert.Equal(t, want, got, in.String())
 			assert.Equal(t, want.Line > 0, ok)
 		}
