@@ -146,8 +146,8 @@ func mayLoopForever(f *llvmir.Function, waits bool) bool {
 	return err != nil || len(nest.Loops) > 0
 }
 
-// Replaceable reports whether a call by this name may run other source than a definition in the module.
-func (s *Summaries) Replaceable(name string) bool {
+// RunsOnlyItsBody reports whether a call by this name runs the source of a definition in the module, and no hook beside it.
+func (s *Summaries) RunsOnlyItsBody(name string) bool {
 	index, ok := s.module.FindFunction(name)
-	return !ok || s.header(index).replaceable
+	return ok && !s.header(index).replaceable && !s.header(index).hooked
 }

@@ -128,7 +128,7 @@ func (m *Module) examine(ir *llvmir.Function, traits moduleTraits) *candidate {
 	c.canPass = !has(ir.Attributes(), "presplitcoroutine", "naked") && ir.Linkage() != "available_externally" && !m.calls.In(ir).ReturnsTwice()
 	// If no function names its features, all have those that the code generator is given.
 	c.canOwn = c.canPass && (ir.HasTiles() || allowsTiles(features) || !traits.namesFeatures)
-	c.canTake = c.canPass && !m.calls.Replaceable(ir.Name) && hasUsualConvention(ir) && !isNumbered(ir.Name) &&
+	c.canTake = c.canPass && m.calls.RunsOnlyItsBody(ir.Name) && hasUsualConvention(ir) && !isNumbered(ir.Name) &&
 		!has(ir.Attributes(), "prefix", "prologue", "returns_twice") && !has(ir.Params(), "...", "inalloca", "preallocated", "swifterror") &&
 		(c.allKnown || !traits.hasBlockAddresses || len(computedGotos(ir)) == 0 && !strings.Contains(ir.String(), "blockaddress"))
 	nest, _ := ir.Graph.Nest()
