@@ -28,6 +28,9 @@ type matcher struct {
 	edgeSlab slab[tileir.EdgeEdits]
 	taken    []graph.Node // by edge of the block: the block of the output that it leads to, plus 1
 
+	inputs []llvmir.Incoming
+	wanted []llvmir.Range // by predecessor: what the phi of the input takes
+
 	heads    []graph.Node // by block of the input: the block of the output with its label
 	arrivals []edgeKey    // by block of the output: the input block that it ends and, for an edge block, the target
 	visited  int
@@ -84,7 +87,13 @@ func (f *Function) Match(out *llvmir.Function, constants Constants) (*tileir.All
 	if m.visited != len(out.Blocks) {
 		return nil, out.Errorf(0, "the output has blocks that stand for nothing in the input")
 	}
-	return m.found, m.matchPhis()
+	m.wanted = cleared(m.wanted, len(f.IR.Blocks))
+	for _, b := range order {
+		if err := m.matchPhis(b); err != nil {
+			return nil, err
+		}
+	}
+	return m.found, nil
 }
 
 func (m *matcher) errorf(format string, args ...any) error {
@@ -130,28 +139,6 @@ func sameTokens(a *llvmir.Function, ra llvmir.Range, b *llvmir.Function, rb llvm
 	return true
 }
 
-func (m *matcher) findHeads() error {
-	m.heads = cleared(m.heads, len(m.IR.Blocks))
-	for b := range graph.Node(len(m.heads)) {
-		// Most blocks follow the one before.
-		if next := m.heads[max(b-1, 0)] + 1; b > 0 && int(next) < len(m.out.Blocks) && sameLabel(m.IR, b, m.out, next) {
-			m.heads[b] = next
-			continue
-		}
-		d, ok := m.out.Lookup(m.IR.Label(b))
-		if !ok || d.Instr != llvmir.None || d.Block == llvmir.None || (d.Block == 0) != (b == 0) {
-			return m.out.Errorf(0, "the output lacks the block %s", m.IR.Label(b))
-		}
-		m.heads[b] = d.Block
-	}
-	return nil
-}
-
-func sameLabel(f *llvmir.Function, a graph.Node, g *llvmir.Function, b graph.Node) bool {
-	x, y := f.LabelToken(a), g.LabelToken(b)
-	return x != llvmir.None && y != llvmir.None && f.Text(x) == g.Text(y)
-}
-
 // indexInput makes the config memory of the input findable by its name. The loads are indexed only if need be.
 func (m *matcher) indexInput() {
 	f := m.Function
@@ -162,41 +149,6 @@ func (m *matcher) indexInput() {
 	if m.config != "" {
 		m.added[m.config], m.configSize, m.found.ConfigBytes = addedName{kind: configAddress}, sharedConfigBytes, sharedConfigBytes
 	}
-}
-
-// pass notes a load of the input, which the output is likely to do soon.
-func (m *matcher) pass(instr int32) {
-	const recent = 16
-	if m.instrs[instr].mnemonic.Op() != tileir.Load {
-		return
-	}
-	if len(m.pending) == recent {
-		m.pending = append(m.pending[:0], m.pending[recent/2:]...)
-	}
-	m.pending = append(m.pending, instr)
-}
-
-// findLoad returns a load of the input with a spelling.
-func (m *matcher) findLoad(spelling access) (at tileir.Position, found bool) {
-	position := func(instr int32) tileir.Position {
-		return tileir.Position{Block: tileir.BlockID(m.IR.Instrs[instr].Block), Index: m.instrs[instr].index}
-	}
-	for i, instr := range m.pending {
-		if m.loads == nil && m.accessOf(instr) == spelling {
-			m.pending = slices.Delete(m.pending, i, i+1)
-			return position(instr), true
-		}
-	}
-	if m.loads == nil {
-		m.loads = map[access]tileir.Position{}
-		for i := range int32(len(m.instrs)) {
-			if m.instrs[i].mnemonic.Op() == tileir.Load {
-				m.loads[m.accessOf(i)] = position(i)
-			}
-		}
-	}
-	at, found = m.loads[spelling]
-	return at, found
 }
 
 // isNew reports whether a name of the output is none of the input's.
@@ -294,145 +246,4 @@ func (m *matcher) sameButForLabels(want, got llvmir.Range) bool {
 		}
 	}
 	return true
-}
-
-// matchEdges follows each label of a terminator to the block that the input names there.
-func (m *matcher) matchEdges(b, end graph.Node) error {
-	model, block, terminator := &m.Model.Blocks[b], &m.found.Blocks[b], m.at-1
-	m.arrivals[end] = edgeKey{b, llvmir.None}
-	block.Succs = m.edgeSlab.close(cleared(m.edgeSlab.open(len(model.Succs)), len(model.Succs)))
-	m.index.load(model)
-	m.taken = cleared(m.taken, len(model.Succs))
-	for i, to := range m.IR.Graph.Succs(b) {
-		next, edge := m.out.Graph.Succs(end)[i], m.index[to]
-		m.at = terminator
-		switch before := m.taken[edge]; {
-		case before == next+1:
-		case before == 0 && next == m.heads[to]:
-		case before != 0, model.Succs[edge].Kind != tileir.Splittable, keyword(m.out, terminator) == "indirectbr", !m.isNewBlock(next, end, end):
-			return m.errorf("this does not lead to %s as the input does", m.IR.Label(to))
-		default:
-			m.edits = m.editSlab.open(1)
-			if err := m.readUntilJump(next, m.heads[to]); err != nil {
-				return err
-			}
-			block.Succs[edge].Edits, m.arrivals[m.out.Instrs[m.at].Block] = m.editSlab.close(m.edits), edgeKey{b, to}
-		}
-		m.taken[edge] = next + 1
-	}
-	return nil
-}
-
-// isNewBlock reports whether a block of the output is not the input's, and is entered only from one or two given blocks.
-func (m *matcher) isNewBlock(block, from, alsoFrom graph.Node) bool {
-	return m.isNew(m.out.Label(block)) &&
-		!slices.ContainsFunc(m.out.Graph.Preds(block), func(pred graph.Node) bool { return pred != from && pred != alsoFrom })
-}
-
-// readUntilJump reads new blocks from the start of one up to a jump to another.
-func (m *matcher) readUntilJump(start, target graph.Node) error {
-	for m.enter(start); ; {
-		in := m.skipDebug()
-		if succs := m.out.Graph.Succs(in.Block); keyword(m.out, m.at) == "br" && len(succs) == 1 {
-			if succs[0] != target {
-				return m.errorf("this should lead to %s", m.out.Label(target))
-			}
-			return nil
-		}
-		if err := m.readAdded(llvmir.None); err != nil {
-			return err
-		}
-	}
-}
-
-// matchPhis checks that the input's phis get the same values over the same edges, and reads the inputs of the new ones.
-func (m *matcher) matchPhis() (err error) {
-	var inputs []llvmir.Incoming
-	wanted := make([]llvmir.Range, len(m.IR.Blocks)) // by predecessor
-	for b := range graph.Node(len(m.IR.Blocks)) {
-		m.indexEdgesInto(b, m.index)
-		own, end, param := m.IR.Blocks[b].First, firstAfterPhis(m.IR, b), 0
-		for m.at = m.out.Blocks[m.heads[b]].First; ; m.at++ {
-			for own < end && m.instrs[own].role == tilePhi {
-				own++
-			}
-			phi := &m.out.Instrs[m.at]
-			if phi.Op != llvmir.Phi {
-				break
-			}
-			isNew := m.isNew(phi.Name)
-			if !isNew {
-				if own == end || !m.startsAlike(&m.IR.Instrs[own], phi) {
-					return m.errorf("the input has no such phi here")
-				}
-				inputs, err = m.IR.AppendIncoming(inputs[:0], &m.IR.Instrs[own])
-				if err != nil {
-					return err
-				}
-				for _, input := range inputs {
-					wanted[input.From] = input.Value
-				}
-				own++
-			}
-			inputs, err = m.inputsOf(inputs[:0], phi)
-			if err != nil {
-				return err
-			}
-			for _, input := range inputs {
-				from := m.arrivals[input.From].from
-				if isNew {
-					err = m.readSizeInput(phi, input, &m.blocks[from].Succs[m.index[from]], param, len(m.blocks[b].Params))
-				} else if !sameTokens(m.IR, wanted[from], m.out, input.Value) {
-					err = m.errorf("this phi gets another value from %s than in the input", m.IR.Label(from))
-				}
-				if err != nil {
-					return err
-				}
-			}
-			if isNew {
-				param++
-			}
-		}
-		if own < end {
-			return m.errorf("the phi %s is missing", m.IR.Instrs[own].Name)
-		}
-	}
-	return nil
-}
-
-// startsAlike reports whether two phis are the same up to their first inputs.
-func (m *matcher) startsAlike(want, got *llvmir.Instr) bool {
-	head := func(f *llvmir.Function, phi *llvmir.Instr) llvmir.Range {
-		first, _ := f.Cut(phi.Operands)
-		if !first.Empty() && f.Tokens[first.End-1].Kind == ']' {
-			first.End = f.Tokens[first.End-1].Match
-		}
-		return llvmir.Range{First: phi.First, End: first.End}
-	}
-	return sameTokens(m.IR, head(m.IR, want), m.out, head(m.out, got))
-}
-
-// inputsOf returns the inputs of a phi of the output, sorted by block. There must be one for each edge.
-func (m *matcher) inputsOf(inputs []llvmir.Incoming, phi *llvmir.Instr) ([]llvmir.Incoming, error) {
-	inputs, err := m.out.AppendIncoming(inputs, phi)
-	if err != nil {
-		return nil, err
-	}
-	slices.SortFunc(inputs, func(a, b llvmir.Incoming) int { return int(a.From - b.From) })
-	if !slices.EqualFunc(inputs, m.out.Graph.Preds(phi.Block), func(input llvmir.Incoming, pred graph.Node) bool { return input.From == pred }) {
-		return nil, m.errorf("this phi does not have one input for each edge into its block")
-	}
-	return inputs, nil
-}
-
-func (m *matcher) readSizeInput(phi *llvmir.Instr, input llvmir.Incoming, edge *tileir.EdgeEdits, param, count int) error {
-	s, ok := m.size(m.out.Source(input.Value))
-	if !ok || m.out.Text(phi.Operands.First) != "i8" {
-		return m.errorf("this new phi is not one of sizes")
-	}
-	if edge.Args == nil {
-		edge.Args = make([]tileir.Value, count)
-	}
-	edge.Args[param] = s.Value() // a constant counts as undefined
-	return nil
 }

@@ -44,7 +44,8 @@ func (w *Worker) Prepare(m *Module, unit *Unit) (*Function, error) {
 		return nil, err
 	}
 	if config == "" && !ir.HasTiles() {
-		return nil, w.passThrough()
+		w.passThrough()
+		return nil, nil
 	}
 	for _, pass := range [...]func(*llvmir.Function) (llvmir.Edits, error){emptyUnreachable, factorGotos, openGotoEdges, pinStackRestores} {
 		edits, err := pass(ir)
@@ -138,7 +139,7 @@ func (w *Worker) lower() error {
 }
 
 // passThrough finishes a function without tiles. If it calls some that have tiles, it may have false attributes.
-func (w *Worker) passThrough() error {
+func (w *Worker) passThrough() {
 	ir := &w.ir
 	var edits llvmir.Edits
 	if w.module.callsAllocated(ir) {
@@ -147,7 +148,6 @@ func (w *Worker) passThrough() error {
 	if ir.Edited() || len(edits) > 0 {
 		w.unit.output.Text = edits.Apply(ir.File.Text, ir.Extent())
 	}
-	return nil
 }
 
 // Emit writes the unit with an allocation. With keepSpans, Function.Output says where each edit is.
