@@ -57,7 +57,7 @@ func ExampleAnalyze() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, pass := range []func(*tilecfg.Plan) error{preconfig.Divide, regalloc.Global, preconfig.Place} {
+	for _, pass := range []func(*tilecfg.Plan) error{preconfig.Divide, regalloc.Global, preconfig.Place, regalloc.Rotate} {
 		if err := pass(plan); err != nil {
 			log.Fatal(err)
 		}

@@ -1,6 +1,7 @@
 package tilecfg_test
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -161,6 +162,8 @@ func TestAnyDescriptionIsAllocatedOrRefused(t *testing.T) {
 			options := tilecfg.Options{Strategy: tilecfg.Strategy(d.IntN(4) % 3), AllowBadShapes: d.rarely(), Explain: d.rarely()}
 			var err error
 			require.NotPanics(t, func() { _, err = allocator.Allocate(&d.f, options) }, "%+v\n%v", options, &d.f)
+			_, isBug := errors.AsType[*tilecfg.BugError](err)
+			require.False(t, isBug, "%v\n%+v\n%v", err, options, &d.f)
 			require.NotEmpty(t, d.f.String())
 			require.NotErrorAs(t, err, new(*tilecfg.BugError), "%+v\n%v", options, &d.f)
 			require.NotErrorAs(t, err, new(*tilecfg.BugError), "%+v\n%v", options, &d.f)
