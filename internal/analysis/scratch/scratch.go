@@ -8,6 +8,8 @@ import "reflect"
 type Arena struct {
 	pools  []resetter
 	byType map[uintptr]resetter // by the address of the element type's descriptor
+	// recent is a direct-mapped cache of byType, which a small function would spend a twentieth of its time in.
+	recent [256]resetter
 }
 
 type resetter interface{ reset() }
@@ -62,6 +64,11 @@ func Repeat[T any](a *Arena, value T, n int) []T {
 
 func poolOf[T any](a *Arena) *pool[T] {
 	id := reflect.ValueOf(reflect.TypeFor[T]()).Pointer()
+	const descriptorAlignment = 32
+	cached := &a.recent[id/descriptorAlignment%uintptr(len(a.recent))]
+	if p, hit := (*cached).(*pool[T]); hit {
+		return p
+	}
 	p, known := a.byType[id].(*pool[T])
 	if !known {
 		if a.byType == nil {
@@ -70,6 +77,7 @@ func poolOf[T any](a *Arena) *pool[T] {
 		p = new(pool[T])
 		a.pools, a.byType[id] = append(a.pools, p), p
 	}
+	*cached = p
 	return p
 }
 

@@ -194,6 +194,9 @@ func (b *Block) attributes() string {
 
 // LiveIns returns the text of the block's list of live physical registers.
 func (b *Block) LiveIns() string {
+	if strings.IndexByte(b.header, '$') < 0 {
+		return ""
+	}
 	return strings.TrimSpace(strings.TrimPrefix(b.headerLine("liveins:"), "liveins:"))
 }
 

@@ -43,6 +43,9 @@ func (f *Function) FileUsesFixedTiles() bool { return f.doc.module.usesFixedTile
 
 func (d *Document) usesFixedTiles() bool {
 	body := d.section(keyBody)
+	if !strings.Contains(body, "ILE") && !strings.Contains(body, "DP") {
+		return false // a search is fast if its first byte is rare
+	}
 	return strings.Contains(body, "$tmm") && (strings.Contains(body, " LDTILECFG") || strings.Contains(body, " TILE") || strings.Contains(body, " TDP"))
 }
 
@@ -50,16 +53,19 @@ func (d *Document) usesFixedTiles() bool {
 func (f *Function) FileRenamesTiles() bool { return f.doc.module.renamesTiles() }
 
 func tunesForRenaming(ir string) bool {
-	_, groups, _ := strings.Cut(ir, "attributes #")
-	for group := range strings.SplitSeq(groups, "attributes #") {
-		group, _, _ = strings.Cut(group, "\n")
-		_, cpu, named := strings.Cut(group, `"tune-cpu"="`)
-		if !named {
-			_, cpu, named = strings.Cut(group, `"target-cpu"="`)
+	for {
+		at := strings.Index(ir, `-cpu"="`)
+		if at < 0 {
+			return false
 		}
-		if cpu, _, _ = strings.Cut(cpu, `"`); named && !tuning.KeepsTileRegisters(cpu) {
+		end := lineEnd(ir, at)
+		_, cpu, isTuned := strings.Cut(ir[max(at-len(`"tune`), 0):end], `"tune-cpu"="`)
+		if !isTuned {
+			cpu = ir[at+len(`-cpu"="`) : end]
+		}
+		if cpu, _, _ = strings.Cut(cpu, `"`); !tuning.KeepsTileRegisters(cpu) {
 			return true
 		}
+		ir = ir[end:]
 	}
-	return false
 }

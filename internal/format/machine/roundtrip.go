@@ -2,7 +2,7 @@ package machine
 
 // llc does not print all that it knows about a function, so the llc that reads the MIR back can build a wrong
 // frame without a word. This file finds the functions in which the MIR shows that to be so. It searches the text,
-// since a function without tiles is never parsed.
+// since a function without tiles is never parsed. Each search starts with a byte that is rare in MIR, which makes it fast.
 
 import (
 	"iter"
@@ -36,43 +36,38 @@ func (d *Document) findLoss() (at int, loss string) {
 		return at, loss
 	}
 	stack, frame := d.section(keyStack), d.section(keyFrameInfo)
-	if strings.Contains(stack, "variable-sized") {
+	if d.hasVariableFrame() {
 		for at, line := range d.linesWith("DYN_ALLOCA") {
 			if opcode := opcodeOf(line); strings.HasPrefix(opcode, "DYN_ALLOCA") {
 				return at, "MIR does not record that " + opcode + " has yet to be expanded, so the memory is never allocated"
 			}
 		}
 	}
-	const key, canaryAndTwo = "stackProtector:", 3
+	const key, canaryAndTwo = "Protector:", 3
 	_, canary, _ := strings.Cut(frame, key)
 	if strings.HasPrefix(strings.TrimLeft(canary, ` '"`), "%stack") && strings.Count(stack, " id:") >= canaryAndTwo {
-		return d.sections[keyFrameInfo].start + strings.Index(frame, key),
+		return d.sections[keyFrameInfo].start + strings.Index(frame, key) - len("stack"),
 			"MIR does not record which stack objects are buffers, so the stack protector's canary is not put next to them"
 	}
 	return 0, ""
 }
 
 func (d *Document) findLossInCalls() (at int, loss string) {
-	if !d.frameSays("hasTailCall:", "false") {
-		for at, line := range d.linesWith("TCRETURN") {
-			if strings.HasPrefix(opcodeOf(line), "TCRETURN") && movesReturnAddress(line) {
-				return at, "MIR does not record that this tail call moves the return address, so no room is left for its arguments"
-			}
+	for at, line := range d.linesWith("URN") {
+		if strings.HasPrefix(opcodeOf(line), "TCRETURN") && movesReturnAddress(line) {
+			return at, "MIR does not record that this tail call moves the return address, so no room is left for its arguments"
 		}
 	}
-	if d.frameSays("hasCalls:", "false") {
+	if strings.Contains(d.section(keyFrameInfo), "Calls:        false") {
 		return 0, ""
 	}
-	for at, line := range d.linesWith("noregs") {
-		if strings.HasPrefix(opcodeOf(line), "CALL") && strings.Contains(line, ", csr_noregs") {
+	for at, line := range d.linesWith("LL64") {
+		if strings.Contains(line, ", csr_noregs") && strings.HasPrefix(opcodeOf(line), "CALL") {
 			return at, "MIR does not record that this call overwrites the frame pointer, so that is not saved"
 		}
 	}
 	// Only a frame of variable size has a base pointer. It also has to be realigned, as every frame with tiles is.
-	alignment, _ := valueAfter(d.section(keyFrameInfo), "maxAlignment:")
-	const stackAlignment = 16
-	bytes, _ := strconv.Atoi(alignment)
-	if strings.Contains(d.section(keyStack), "variable-sized") && (bytes > stackAlignment || d.MayUseTiles()) {
+	if d.hasVariableFrame() && d.isRealigned() {
 		for at, line := range d.linesWith(", csr_64_noneregs") {
 			if strings.HasPrefix(opcodeOf(line), "CALL") {
 				return at, "MIR does not record that this call overwrites the base pointer, so that is not saved"
@@ -82,9 +77,15 @@ func (d *Document) findLossInCalls() (at int, loss string) {
 	return 0, ""
 }
 
-func (d *Document) frameSays(key, value string) bool {
-	has, _ := valueAfter(d.section(keyFrameInfo), key)
-	return has == value
+func (d *Document) hasVariableFrame() bool {
+	return strings.Contains(d.section(keyStack), "variable-sized")
+}
+
+func (d *Document) isRealigned() bool {
+	const stackAlignment = 16
+	alignment, _ := valueAfter(d.section(keyFrameInfo), "maxAlignment:")
+	bytes, _ := strconv.Atoi(alignment)
+	return bytes > stackAlignment || d.MayUseTiles()
 }
 
 // movesReturnAddress reads the stack adjustment of a tail call, which stands before its register mask.

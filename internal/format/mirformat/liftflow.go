@@ -31,7 +31,11 @@ func (l *lifter) isInteger(in *machine.Instr, operand machine.Operand) bool {
 // liftIntegers follows the shapes back through their arithmetic and their phis.
 func (l *lifter) liftIntegers() {
 	source := l.Source
-	for b := range source.Blocks {
+	varies := slices.ContainsFunc(l.pending, func(r machine.Reg) bool {
+		def, _ := source.Def(r)
+		return source.Graph().Reachable(def.Block) && l.origins.Of(r).Root != machine.NoReg
+	})
+	for b := 0; varies && b < len(source.Blocks); b++ {
 		// The shape of a tile phi may be one of the phis beside it.
 		if phis := source.Blocks[b].Instrs[:source.Blocks[b].FirstOrdinary()]; slices.ContainsFunc(phis, l.isTilePhi) {
 			for i := range phis {
@@ -58,7 +62,7 @@ func (l *lifter) liftIntegers() {
 		}
 		in := source.At(def)
 		if in.Kind != machine.Phi {
-			if in.Def == r {
+			if in.Def == r && varies {
 				l.liftPure(def)
 			}
 			continue
@@ -202,7 +206,7 @@ func (l *lifter) liftEdge(edge *tileir.Edge, from machine.BlockID, succ machine.
 // liftCondition says what an uneven branch depends on, if it compares only registers.
 func (l *lifter) liftCondition(b machine.BlockID) {
 	source, block := l.Source, &l.Model.Blocks[b]
-	if len(block.Succs) != 2 || block.Succs[0].Weight == block.Succs[1].Weight {
+	if len(block.Succs) != 2 || block.Succs[0].Weight == block.Succs[1].Weight || block.Succs[0].To == tileir.BlockID(b) || block.Succs[1].To == tileir.BlockID(b) {
 		return
 	}
 	terminator := block.FirstTerminator()

@@ -2,9 +2,10 @@ package mirformat
 
 import (
 	"cmp"
+	"hash/maphash"
 	"slices"
-	"strings"
 
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/internal/format/machine"
 	"github.com/tilecfg/tilecfg/palette"
 	"github.com/tilecfg/tilecfg/tileir"
@@ -180,8 +181,23 @@ func (m *matcher) matchSlotMove(got *machine.Instr) bool {
 
 // loads finds the load of the input that one of the output may be.
 type loads struct {
-	nextLoad    int32                        // in the input: the loads of the gap before it have been seen
-	loadsByText map[string][]tileir.Position // sorted; made on demand
+	nextLoad int32 // in the input: the loads of the gap before it have been seen
+	// The loads of the input, sorted. They are listed on demand.
+	spellings []spelling
+	seed      maphash.Seed
+}
+
+// spelling is a load and the hash of its text.
+type spelling struct {
+	hash uint64
+	at   tileir.Position
+}
+
+func (a spelling) compare(b spelling) int {
+	if a.hash != b.hash {
+		return cmp.Compare(a.hash, b.hash)
+	}
+	return cmp.Or(cmp.Compare(a.at.Block, b.at.Block), cmp.Compare(a.at.Index, b.at.Index))
 }
 
 func (m *matcher) isSpelledAs(old, got *machine.Instr, operands []machine.Operand) bool {
@@ -193,19 +209,18 @@ func (m *matcher) sameLoad(a, b tileir.Position) bool {
 	return m.isSpelledAs(m.InstrAt(a), other, m.in.Operands(other)[other.Kind.ShapeOperands():])
 }
 
-func loadText(in *machine.Instr, address []machine.Operand) string {
-	var text strings.Builder
-	text.WriteByte(byte(in.Mnemonic()))
+func (m *matcher) hashLoad(in *machine.Instr, address []machine.Operand) uint64 {
+	const odd = 0x9e3779b97f4a7c15
+	hash := uint64(in.Mnemonic())
 	for _, operand := range address {
-		text.WriteString(in.Text(operand))
-		text.WriteByte(',')
+		hash = hash*odd + maphash.String(m.seed, in.Text(operand))
 	}
-	return text.String()
+	return hash
 }
 
 // findLoad returns a load of the input that is spelled as got, or Unknown.
 func (m *matcher) findLoad(got *machine.Instr) tileir.Position {
-	const lookahead = 8
+	const lookahead, nearby = 8, 32
 	operands, here := m.out.Operands(got), positionOf(m.next)
 	for i := m.nextLoad; i < min(here.Index, m.nextLoad+lookahead); i++ {
 		if m.isSpelledAs(&m.in.Blocks[here.Block].Instrs[i], got, operands) {
@@ -213,34 +228,51 @@ func (m *matcher) findLoad(got *machine.Instr) tileir.Position {
 			return tileir.Position{Block: here.Block, Index: i}
 		}
 	}
-	if m.loadsByText == nil {
+	// A load that has been moved or repeated is seldom far away.
+	for i := here.Index - 1; i >= max(here.Index-nearby, 0); i-- {
+		if m.isSpelledAs(&m.in.Blocks[here.Block].Instrs[i], got, operands) {
+			if i < m.gap {
+				m.noteReads(operands)
+			}
+			return tileir.Position{Block: here.Block, Index: i}
+		}
+	}
+	if m.spellings == nil {
 		m.indexLoads()
 	}
-	alike := m.loadsByText[loadText(got, operands)]
-	i, _ := slices.BinarySearchFunc(alike, tileir.Position{Block: here.Block, Index: m.gap}, func(a, b tileir.Position) int {
-		return cmp.Or(cmp.Compare(a.Block, b.Block), cmp.Compare(a.Index, b.Index))
-	})
-	switch {
-	case len(alike) == 0:
-		return tileir.Unknown
-	case i < len(alike) && alike[i].Block == here.Block && alike[i].Index < here.Index:
-		m.nextLoad = max(m.nextLoad, alike[i].Index+1)
-		return alike[i]
+	hash := m.hashLoad(got, operands)
+	i, _ := slices.BinarySearchFunc(m.spellings, spelling{hash, tileir.Position{Block: here.Block, Index: m.gap}}, spelling.compare)
+	isAlike := func(i int) bool {
+		return 0 <= i && i < len(m.spellings) && m.spellings[i].hash == hash && m.isSpelledAs(m.InstrAt(m.spellings[i].at), got, operands)
 	}
+	if isAlike(i) && m.spellings[i].at.Block == here.Block && m.spellings[i].at.Index < here.Index {
+		m.nextLoad = max(m.nextLoad, m.spellings[i].at.Index+1)
+		return m.spellings[i].at
+	}
+	if isAlike(i - 1) {
+		i--
+	} else if !isAlike(i) {
+		return tileir.Unknown
+	}
+	m.noteReads(operands)
+	return m.spellings[i].at
+}
+
+func (m *matcher) noteReads(operands []machine.Operand) {
 	for _, operand := range operands {
 		m.noteRead(operand.Reg())
 	}
-	return alike[max(i-1, 0)]
 }
 
 func (m *matcher) indexLoads() {
-	m.loadsByText = map[string][]tileir.Position{}
+	m.spellings, m.seed = scratch.Reserve[spelling](m.in.Scratch, 1+m.in.NumRegs()), maphash.MakeSeed()
 	for b := range m.in.Blocks {
 		for i := range m.in.Blocks[b].Instrs {
 			if in := &m.in.Blocks[b].Instrs[i]; in.Kind == machine.TileLoad && in.IsPseudo() {
-				text := loadText(in, m.in.Operands(in)[in.Kind.ShapeOperands():])
-				m.loadsByText[text] = append(m.loadsByText[text], tileir.Position{Block: tileir.BlockID(b), Index: int32(i)})
+				hash := m.hashLoad(in, m.in.Operands(in)[in.Kind.ShapeOperands():])
+				m.spellings = append(m.spellings, spelling{hash, tileir.Position{Block: tileir.BlockID(b), Index: int32(i)}})
 			}
 		}
 	}
+	slices.SortFunc(m.spellings, spelling.compare)
 }
