@@ -7,7 +7,6 @@ import (
 	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/internal/analysis/timing"
-	"github.com/tilecfg/tilecfg/palette"
 	"github.com/tilecfg/tilecfg/plan"
 )
 
@@ -38,11 +37,8 @@ type rotator struct {
 	entries entries
 	busiest []decision.Node // those with steps, the most frequent first
 	moves   []move
-	paths   []path
+	trails  [mostTrails]trail
 }
-
-// waits estimates, for each register, what a web would lose there by waiting and by making others wait.
-type waits [palette.Tiles]float64
 
 // move is a change of a web's register.
 type move struct {
@@ -60,15 +56,18 @@ func (r *rotator) sortNodes() {
 	slices.SortStableFunc(r.busiest, func(a, b decision.Node) int { return cmp.Compare(r.NodeFreq(b), r.NodeFreq(a)) })
 }
 
+// mostEventsToSearch is the size above which a function gets a single pass, over its loops alone if it has any.
+const mostEventsToSearch = 4096
+
 // search decides who has the first pick of the idle registers. A sum needs one that is idle for long, and finds
 // none once the factors have spread out, but the factors may need it more. So a small function is timed both ways.
 func (r *rotator) search() {
-	const mostEventsToTime = 2048
-	r.moves = scratch.Reserve[move](r.Memory, len(r.segments))
-	unmerged := append(scratch.Reserve[epoch](r.Memory, len(r.entries.epochs)), r.entries.epochs...)
-	if len(r.events) <= mostEventsToTime {
-		r.pass(func(seg *segment) bool { return r.isSum(seg.web) })
+	if len(r.events) > mostEventsToSearch {
+		r.pass(func(seg *segment) bool { return len(r.Loops) == 0 || r.LoopOf(seg.node) != none })
+		return
 	}
+	unmerged := append(scratch.Reserve[epoch](r.Memory, len(r.entries.epochs)), r.entries.epochs...)
+	r.pass(func(seg *segment) bool { return r.isSum(seg.web) })
 	isContested := len(r.moves) > 0
 	r.settle()
 	if !isContested {
@@ -81,7 +80,7 @@ func (r *rotator) search() {
 	if time < r.timeOf(path) {
 		r.undo(unmerged)
 		for _, m := range sumsFirst {
-			r.redo(m)
+			r.apply(m)
 		}
 	}
 }
@@ -125,7 +124,10 @@ func (r *rotator) timeOf(path timing.Path) float64 {
 	return time
 }
 
-func (r *rotator) redo(m move) {
+func (r *rotator) apply(m move) {
+	if len(r.events) <= mostEventsToSearch {
+		r.moves = scratch.Append(r.Memory, r.moves, m)
+	}
 	r.entries.epochOf(r.segments[m.web].epoch).merge(m.from, m.to)
 	r.move(m.web, m.to)
 }
@@ -171,7 +173,6 @@ func (r *rotator) improve(web int32) {
 		}
 	}
 	if best != current {
-		r.moves = scratch.Append(r.Memory, r.moves, move{web, current, best})
-		r.redo(r.moves[len(r.moves)-1])
+		r.apply(move{web, current, best})
 	}
 }

@@ -2,8 +2,11 @@ package regalloc
 
 import (
 	"github.com/tilecfg/tilecfg/internal/analysis/decision"
-	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
+	"github.com/tilecfg/tilecfg/palette"
 )
+
+// waits estimates, for each register, the cycles that a web would lose there by waiting and by making others wait.
+type waits [palette.Tiles]float64
 
 type direction int32
 
@@ -12,8 +15,8 @@ const (
 	forward  direction = 1
 )
 
-// path is a walk from the first write of a web, or from its last read.
-type path struct {
+// trail is one way from the first write of a web, or from its last read. Time along it is that of the matrix pipe.
+type trail struct {
 	node  decision.Node
 	event int32
 	// slack is how much too soon a register would be written again, if the other end were here.
@@ -22,75 +25,84 @@ type path struct {
 	seen  decision.RegSet
 }
 
+// mostTrails bounds a walk. It counts each node on each way.
+const mostTrails = 16
+
 // walk looks for the nearest read of each register before an event, or for the nearest write after it.
-// Time is that of the matrix pipe. The events of the web, unless that is none, are left out: they move with it.
+// The events of the web, unless that is none, are left out: they move with it.
 func (r *rotator) walk(wait *waits, web int32, n decision.Node, from int32, towards direction) {
 	const mostEvents, chanceOfQueue = 48, 1.0 / 8
 	costs := &r.Costs
 	// A load may also wait for others. A store reads a sum only once its last dot product has ended.
 	queueing, storeDelay := 2*costs.Load, costs.DotLatency
-	slack := costs.ReuseGap + queueing - costs.Dot
-	lookPast := storeDelay
+	slack, lookPast := costs.ReuseGap+queueing-costs.Dot, storeDelay
 	if towards == forward {
-		if lookPast = 0; r.events[from].kind == storeEvent {
+		lookPast = 0
+		if r.events[from].kind == storeEvent {
 			slack += storeDelay
 		}
 	}
-	r.paths = scratch.Append(r.Memory, r.paths[:0], path{node: n, event: from + int32(towards), slack: slack, freq: r.NodeFreq(n)})
-	for next, budget := 0, mostEvents; next < len(r.paths) && budget > 0; next++ {
-		p := r.paths[next]
-		for ; r.firstEvent[p.node] <= p.event && p.event < r.firstEvent[p.node+1] && p.slack+lookPast > 0 && budget > 0; p.event += int32(towards) {
-			e, early := &r.events[p.event], p.slack
+	trails := append(r.trails[:0], trail{node: n, event: from + int32(towards), slack: slack, freq: r.NodeFreq(n)})
+	for next, budget := 0, mostEvents; next < len(trails) && budget > 0; next++ {
+		t := &trails[next]
+		first, end := r.firstEvent[t.node], r.firstEvent[t.node+1]
+		for ; first <= t.event && t.event < end && t.slack+lookPast > 0 && budget > 0; t.event += int32(towards) {
+			e, early := &r.events[t.event], t.slack
 			regs := e.starts
 			if towards == backward {
-				if regs = e.ends; e.kind == storeEvent {
+				regs = e.ends
+				if e.kind == storeEvent {
 					early += storeDelay
 				}
 			}
-			if regs &^= p.seen; regs != 0 && early > 0 {
-				for reg := range regs.All() {
-					if web == none || reg != r.segments[web].reg || !r.isOwn(web, p.event) {
-						wait[reg] += p.freq * (max(early-queueing, 0) + early*chanceOfQueue)
-					}
-				}
+			regs, t.seen, budget = regs&^t.seen, t.seen|regs, budget-1
+			if web != none && r.isOwn(web, t.event) {
+				regs &^= decision.Only(r.segments[web].reg)
 			}
-			switch p.seen, budget = p.seen|regs, budget-1; e.kind {
+			for ; regs != 0 && early > 0; regs &= regs - 1 {
+				wait[regs.First()] += t.freq * (max(early-queueing, 0) + early*chanceOfQueue)
+			}
+			switch e.kind {
 			case dotEvent:
-				p.slack -= costs.Dot
+				t.slack -= costs.Dot
 			case drainEvent:
-				p.slack = -lookPast
+				t.slack = -lookPast
 			}
 		}
-		if p.slack+lookPast > 0 {
-			r.branch(p, towards)
-			budget--
+		if t.slack+lookPast > 0 {
+			trails = r.branch(trails, t, towards)
 		}
 	}
 }
 
-// branch goes on from the end of a node to its likelier neighbours.
-func (r *rotator) branch(p path, towards direction) {
-	const mostEdges = 4
+// branch goes on from the end of a node to its neighbours, other than those that are seldom on the way.
+func (r *rotator) branch(trails []trail, t *trail, towards direction) []trail {
+	const mostEdges, seldom = 4, 1.0 / 32
 	enter := func(n decision.Node, freq float64) {
-		p := p
-		if p.node, p.freq, p.event = n, min(p.freq, freq), r.firstEvent[n]; towards == backward {
-			p.event = r.firstEvent[n+1] - 1
+		if edge := r.EdgeOf(n); edge != nil && (n == t.node || len(r.Code[n]) == 0) {
+			n = edge.To
+			if towards == backward {
+				n = edge.From
+			}
 		}
-		r.paths = scratch.Append(r.Memory, r.paths, p)
-	}
-	edge := r.EdgeOf(p.node)
-	switch {
-	case edge != nil && towards == backward:
-		enter(edge.From, p.freq)
-	case edge != nil:
-		enter(edge.To, p.freq)
-	default:
-		edges := r.Blocks[p.node].Succs
+		next := trail{node: n, event: r.firstEvent[n], slack: t.slack, freq: min(t.freq, freq), seen: t.seen}
 		if towards == backward {
-			edges = r.Blocks[p.node].Preds
+			next.event = r.firstEvent[n+1] - 1
 		}
-		for _, e := range edges[:min(len(edges), mostEdges)] {
-			enter(r.EdgeNode(e), r.Edges[e].Freq)
+		if len(trails) < mostTrails && next.freq > seldom*trails[0].freq {
+			trails = append(trails, next)
 		}
 	}
+	if r.EdgeOf(t.node) != nil {
+		enter(t.node, t.freq)
+		return trails
+	}
+	edges := r.Blocks[t.node].Succs
+	if towards == backward {
+		edges = r.Blocks[t.node].Preds
+	}
+	for _, e := range edges[:min(len(edges), mostEdges)] {
+		enter(r.EdgeNode(e), r.Edges[e].Freq)
+	}
+	return trails
 }
