@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tilecfg/tilecfg"
+	"github.com/tilecfg/tilecfg/check"
 	"github.com/tilecfg/tilecfg/tileir"
 )
 
@@ -175,4 +176,31 @@ func TestAnyDescriptionIsAllocatedOrRefused(t *testing.T) {
 		}
 	})
 	require.Greater(t, min(allocated, refused), functionsPerCheck)
+}
+
+func TestCheckerSurvivesAnyEdits(t *testing.T) {
+	const functionsPerCheck = 50
+	var allocator tilecfg.Allocator
+	refused := 0
+	rapid.Check(t, func(t *rapid.T) {
+		d := describer{Rand: rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))}
+		for range functionsPerCheck {
+			d.f = tileir.Func{}
+			d.describe()
+			result, err := allocator.Allocate(&d.f, tilecfg.Options{Strategy: tilecfg.Strategy(d.IntN(2)), NoCheck: true})
+			if err != nil {
+				continue
+			}
+			code := result.Allocation
+			for range 1 + d.IntN(4) {
+				d.damage(reflect.ValueOf([]any{code, &code.Blocks, &code.Blocks}[d.IntN(3)]).Elem())
+			}
+			require.NotPanics(t, func() { err = check.Allocation(&d.f, code, check.Options{}) }, "%v\n%+v", &d.f, code)
+			require.NotPanics(t, func() { _ = code.String() })
+			if err != nil {
+				refused++
+			}
+		}
+	})
+	require.Greater(t, refused, functionsPerCheck)
 }
