@@ -23,7 +23,7 @@ func (b *builder) solveShapes() {
 			}
 		}
 	}
-	rows, colsb := b.solvePhiDims(0), b.solvePhiDims(1)
+	rows, colsb := b.solveHalf(0), b.solveHalf(1)
 	for v, source := range b.shapeSource {
 		if source != None {
 			b.Values[v].Shape = b.shapeID(Shape{rows.dims[source], colsb.dims[source]})
@@ -49,6 +49,8 @@ type phiSolver struct {
 	// merges has the phis of the current block, by the hash of their inputs, once it is listed.
 	merges scratch.Map[uint64, merge]
 	listed bool
+	// wholeZeros makes each undefined input as large as can be. Otherwise it takes the constant of its phi's other inputs.
+	wholeZeros bool
 }
 
 type merge struct {
@@ -56,10 +58,47 @@ type merge struct {
 	dim    Dim
 }
 
+// solveHalf lets undefined inputs take the constants of their phis, unless a use may then read beyond their zeros.
+func (b *builder) solveHalf(half int) *phiSolver {
+	s := b.solvePhiDims(half, false)
+	if s.shrinksUndefined() && s.readsUndefinedInAnotherSize() {
+		return b.solvePhiDims(half, true)
+	}
+	return s
+}
+
+func (s *phiSolver) shrinksUndefined() bool {
+	for block := range s.Blocks {
+		for _, phi := range s.Blocks[block].Phis {
+			if slices.Contains(phi.Inputs, undefined) && s.input(phi, undefined) != Largest[s.half] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (s *phiSolver) readsUndefinedInAnotherSize() bool {
+	for block := range int32(len(s.Blocks)) {
+		instrs := s.Instrs(block)
+		for i := range instrs {
+			if !instrs[i].Op.HasShape() {
+				continue
+			}
+			for operand, tile := range instrs[i].Tiles() {
+				if v := s.valueOf[tile]; v != undefined && s.mayBeUndef[v] && s.input(Phi{}, v) != s.namedShape(&instrs[i], operand)[s.half] {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
 // solvePhiDims assumes that loops keep their shapes, and retracts that until it holds.
-func (b *builder) solvePhiDims(half int) *phiSolver {
+func (b *builder) solvePhiDims(half int, wholeZeros bool) *phiSolver {
 	const patientRounds = 16
-	s := scratch.New(b.Memory, phiSolver{builder: b, half: half, dims: scratch.Make[Dim](b.Memory, len(b.Values)), varies: scratch.Make[bool](b.Memory, len(b.Values))})
+	s := scratch.New(b.Memory, phiSolver{builder: b, half: half, wholeZeros: wholeZeros, dims: scratch.Make[Dim](b.Memory, len(b.Values)), varies: scratch.Make[bool](b.Memory, len(b.Values))})
 	for round, settled := 0, false; !settled; round++ {
 		for block := range int32(len(b.Blocks)) {
 			s.merges, s.listed = scratch.Map[uint64, merge]{}, false
@@ -82,7 +121,7 @@ func (b *builder) solvePhiDims(half int) *phiSolver {
 // input returns the Dim of a phi's input. An undefined input gets a valid constant.
 func (s *phiSolver) input(phi Phi, v Value) Dim {
 	switch {
-	case v == undefined && s.dims[phi.Def].IsConstant():
+	case v == undefined && s.dims[phi.Def].IsConstant() && !s.wholeZeros:
 		return s.dims[phi.Def]
 	case v == undefined:
 		return Largest[s.half]
@@ -96,9 +135,9 @@ func (s *phiSolver) guess(block int32, phi Phi) Dim {
 	only, differ, hasUndefined, complete := Dim(None), s.varies[phi.Def], false, true
 	for _, v := range phi.Inputs {
 		switch {
-		case v == undefined:
+		case v == undefined && !s.wholeZeros:
 			hasUndefined = true
-		case s.shapeSource[v] != None && s.Values[s.shapeSource[v]].Block >= block:
+		case v != undefined && s.shapeSource[v] != None && s.Values[s.shapeSource[v]].Block >= block:
 			complete = false
 		default:
 			d := s.input(phi, v)
