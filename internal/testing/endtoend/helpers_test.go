@@ -30,7 +30,7 @@ var (
 var strategies = []tilecfg.Strategy{tilecfg.Global, tilecfg.Fast, tilecfg.Area}
 
 // strict are the rules for tilecfg's code under its default settings.
-var strict = emu.Rules{}
+var strict = emu.Rules{NoIdleAMX: true}
 
 // built is the command, which all tests share.
 var built struct {
@@ -76,6 +76,16 @@ func inTurn[T any](choices []T, turn, few int) []T {
 		some = append(some, choices[(turn*few+i)%len(choices)])
 	}
 	return some
+}
+
+// everyNth returns a sample of some paths, or all of them in a soak.
+func everyNth(paths []string, n int) (sample []string) {
+	for i, path := range paths {
+		if *soak || i%n == 0 {
+			sample = append(sample, path)
+		}
+	}
+	return sample
 }
 
 // eachSeedBatch runs a test on count seeds, a batch at a time and in parallel. The batch's number lets it vary its settings.

@@ -28,7 +28,7 @@ func run(t *testing.T, llvm *emu.LLVM, module *emu.Module, ir string, level emu.
 // The casts are lowered first, since llc's own lowering miscompiles some.
 func TestKernelsAsMIR(t *testing.T) {
 	llvm := emu.Require(t, 22)
-	paths := filesIn(t, "kernels", "morekernels", "reports")
+	paths := append(everyNth(filesIn(t, "kernels", "morekernels"), 4), filesIn(t, "reports")...)
 	eachFile(t, "each", paths, func(t *testing.T, i int) {
 		module, err := llvm.Load(paths[i])
 		require.NoError(t, err)
@@ -46,7 +46,7 @@ func TestKernelsAtEachCutOfEachVersion(t *testing.T) {
 		version int
 		level   emu.Level
 	}{{22, emu.O0}, {22, emu.O2}, {19, emu.O0}, {19, emu.O2}}
-	paths := filesIn(t, "kernels")
+	paths := everyNth(filesIn(t, "kernels"), 2)
 	eachFile(t, "each", paths, func(t *testing.T, i int) {
 		for _, cut := range inTurn(cuts, i, 1) {
 			llvm := emu.Require(t, cut.version)

@@ -18,7 +18,7 @@ import (
 
 func TestEveryStrategyPassesTheChecker(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		input := randprog.Generator(randprog.All|randprog.DebugValues).Draw(t, "program").MIR()
+		input := randprog.Generator(randprog.AllForMIR|randprog.DebugValues).Draw(t, "program").MIR()
 		for _, strategy := range strategies {
 			_, err := allocate(input, tilecfg.Options{Strategy: strategy})
 			require.NoError(t, err, strategy)
@@ -36,7 +36,7 @@ func TestAnyCostsPassTheChecker(t *testing.T) {
 }
 
 func TestRandomMIRPassesTheChecker(t *testing.T) {
-	eachBatch(t, sampleSize(400, 100000), 200, randprog.All, func(t *testing.T, _ int, programs []randprog.Program) {
+	eachBatch(t, sampleSize(400, 100000), 200, randprog.AllForMIR, func(t *testing.T, _ int, programs []randprog.Program) {
 		for _, program := range programs {
 			input := program.MIR()
 			for _, strategy := range strategies {
@@ -49,7 +49,7 @@ func TestRandomMIRPassesTheChecker(t *testing.T) {
 
 func TestRandomMIROnTheEmulator(t *testing.T) {
 	llvm := emu.Require(t, 22)
-	eachBatch(t, sampleSize(40, 2000), 20, randprog.All, func(t *testing.T, _ int, programs []randprog.Program) {
+	eachBatch(t, sampleSize(40, 2000), 20, randprog.AllForMIR, func(t *testing.T, _ int, programs []randprog.Program) {
 		module, err := llvm.Prepare(randprog.IR(programs...))
 		require.NoError(t, err)
 		selected, err := llvm.ToCut(module.IR, emu.O2)

@@ -71,7 +71,7 @@ func (g *generator) helperAction() string {
 const maxCallDepth = 2
 
 func (g *generator) canCallMicrokernel() bool {
-	return g.Features.Has(Microkernels) && g.callDepth < maxCallDepth
+	return g.Features.Has(Microkernels) && g.callDepth < maxCallDepth && g.mayRepeat()
 }
 
 // microkernel returns a small random function with the kernel's parameters.
@@ -115,7 +115,7 @@ func (g *generator) callMicrokernel() {
 		}
 		g.callIR("void "+callee+"({0}, {1}, {2}, {3}, {4})", args...)
 	}
-	if g.depth < 3 && g.oneIn(2) {
+	if g.oneIn(2) {
 		g.plainLoop(call)
 	} else {
 		call()

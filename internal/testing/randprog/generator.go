@@ -43,6 +43,7 @@ type scope struct {
 	tiles   []*tile
 	loop    *loop
 	depth   int
+	repeats int     // about how often a run gets here
 	handler *label  // the landing pad
 	dormant []*tile // defined wherever the run is a busy one
 
@@ -55,6 +56,7 @@ func (p Program) generateAt(symbol string, callDepth int) *function {
 	p.Tiles, p.MaxTrips = max(p.Tiles, 1), max(p.MaxTrips, 4)
 	g := &generator{Program: p, rng: rand.New(rand.NewPCG(p.Seed, 1)), statements: p.Size, callDepth: callDepth}
 	g.symbol, g.features = symbol, p.Features
+	g.repeats = []int{1, 8, maxRepeats}[callDepth]
 	g.enter()
 	for g.statements > 0 || !g.hasTiles {
 		if g.Features.Has(IdlePaths) {
@@ -179,12 +181,12 @@ func (g *generator) statement() {
 		option{1, g.Features.Has(ByteAssembly), func() { g.emit(value{op: opByteAssembly, variant: g.rng.IntN(len(releaseAsData))}) }},
 		option{4, g.Features.Has(EndingMemory), g.outliveMemory},
 		option{3, g.Features.Has(Lifetimes), g.outliveStackObject},
-		option{4, canNest && g.Features.Has(RotatingLoops), g.rotatingLoop},
-		option{2, canNest && g.Features.Has(ManySums), g.loopWithManySums},
+		option{4, canNest && g.mayRepeat() && g.Features.Has(RotatingLoops), g.rotatingLoop},
+		option{2, canNest && g.mayRepeat() && g.Features.Has(ManySums), g.loopWithManySums},
 		option{4, len(g.tiles) > 0 && g.Features.Has(Reshapes|VectorCasts), g.reinterpret},
 		option{4, canNest && g.Features.Has(Exceptions), g.try},
 		option{5, g.handler != nil, g.invoke},
-		option{2, canNest && g.Features.Has(ComputedGotos), g.interpreter},
+		option{2, canNest && g.mayRepeat() && g.Features.Has(ComputedGotos), g.interpreter},
 		option{3, canNest && g.Features.Has(AsmGotos), g.asmGoto},
 		option{2, canNest && g.Features.Has(Setjmps), g.setjmp},
 		option{6, g.Features.Has(HiddenWipes), g.callHelper},

@@ -23,7 +23,7 @@ func (g *generator) idleStatements() {
 		canNest := g.depth < maxDepth-1
 		g.oneOf(
 			option{5, true, g.busyWork},
-			option{3, canNest, func() { g.plainLoop(g.idleStatements) }},
+			option{3, canNest && g.mayRepeat(), func() { g.plainLoop(g.idleStatements) }},
 			option{3, canNest, g.carryDormantTile},
 			option{1, canNest, func() { g.when(g.compare(g.noise(evenOdds)), g.idleStatements) }},
 			option{1, true, func() { g.emit(value{op: opWordStore, imm: g.displacement()}, g.out, g.noiseByte()) }},

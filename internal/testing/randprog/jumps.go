@@ -63,6 +63,7 @@ func (g *generator) mustTailCall() {
 func (g *generator) interpreter() {
 	const arms, steps = 4, 6
 	g.nested(func() {
+		g.repeats *= 2
 		step := g.declare(g.constant(wordKind, 0))
 		targets := make([]label, arms+1)
 		for i := range targets {
@@ -119,9 +120,7 @@ func (g *generator) setjmp() {
 		g.nested(g.body)
 		g.tiles = outer
 	})
-	if g.oneIn(2) {
-		g.call()
-	}
+	g.call() // nobody else would release the tile unit
 	g.effectIR(noKind, "call void @_longjmp({0}, i32 1)", buffer)
 	g.emit(value{op: opExitIR, template: "unreachable"})
 	g.place(second)

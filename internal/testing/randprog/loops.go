@@ -1,6 +1,9 @@
 package randprog
 
-const maxLoopDepth = 3
+const (
+	maxLoopDepth = 3
+	maxRepeats   = 32
+)
 
 // loop counts from 0 to trips. Inside its body the counter is below trips.
 type loop struct {
@@ -10,12 +13,16 @@ type loop struct {
 	depth       int
 }
 
+// mayRepeat keeps loops and calls from multiplying the running time beyond the emulator's limit.
+func (g *generator) mayRepeat() bool { return g.repeats <= maxRepeats }
+
 func (g *generator) canLoop() bool {
-	return g.Features.Has(Loops) && (g.loop == nil || g.Features.Has(NestedLoops) && g.loop.depth < maxLoopDepth)
+	return g.mayRepeat() && g.Features.Has(Loops) && (g.loop == nil || g.Features.Has(NestedLoops) && g.loop.depth < maxLoopDepth)
 }
 
 func (g *generator) countedLoop() {
 	g.nested(func() {
+		g.repeats *= 4
 		maybeZero, irreducible := g.sometimes(ZeroTripLoops, 2), g.sometimes(IrreducibleLoops, 2)
 		testAtTop := maybeZero && !irreducible && g.oneIn(2)
 		var previous *tile

@@ -3,6 +3,7 @@ package randprog
 // plainLoop repeats a body from one to nine times. A body without branches makes a loop of one block.
 func (g *generator) plainLoop(body func()) {
 	g.nested(func() {
+		g.repeats *= 6
 		trips := g.constant(wordKind, 1+g.rng.IntN(9))
 		if g.oneIn(2) {
 			trips = g.compute(opAdd, g.compute(opAnd, pick(g, g.arguments), 7), 1)
