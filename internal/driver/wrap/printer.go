@@ -26,6 +26,7 @@ var (
 	isError   = severity{"error", "\x1b[0;1;31m"}
 	isWarning = severity{"warning", "\x1b[0;1;35m"}
 	isRemark  = severity{"remark", "\x1b[0;1;34m"}
+	isNote    = severity{"note", "\x1b[0;1;36m"}
 )
 
 const bold, green, plain = "\x1b[1m", "\x1b[0;1;32m", "\x1b[0m"
@@ -66,9 +67,15 @@ func (p *printer) results(results []*tilecfg.Result) {
 		if !p.wantsRemarks() || result.Report == nil {
 			continue
 		}
+		advised := map[string]bool{"": true}
 		for step := range result.Report.Remarks() {
-			at := step.Location
-			p.print(isRemark, &tilecfg.Error{File: at.File, Line: at.Line, Column: at.Column, Function: result.Name, Cause: step.String()}, p.remarkFlag)
+			at := &tilecfg.Error{File: step.Location.File, Line: step.Location.Line, Column: step.Location.Column}
+			at.Function, at.Cause = result.Report.Function, step.String()
+			p.print(isRemark, at, p.remarkFlag)
+			if !advised[step.Advice] {
+				advised[step.Advice] = true
+				p.printLine(isNote, at, printable.Text(step.Advice))
+			}
 		}
 	}
 }
@@ -83,21 +90,25 @@ func (p *printer) errors(err error) {
 	}
 }
 
-func (p *printer) print(kind severity, e *tilecfg.Error, tag string) {
-	paint := func(colour, text string) string {
-		if !p.job.Has("-fcolor-diagnostics") {
-			return text
-		}
-		return colour + text + plain
+func (p *printer) paint(colour, text string) string {
+	if !p.job.Has("-fcolor-diagnostics") {
+		return text
 	}
-	message := tilecfg.Error{Function: e.Function, Cause: e.Cause, Advice: e.Advice}
-	text := strings.TrimPrefix(message.Error(), ": ") + " [" + tag + "]"
-	fmt.Fprintf(p.w, "%s%s%s\n", paint(bold, p.place(e)+": "), paint(kind.colour, kind.name+": "), paint(bold, text))
+	return colour + text + plain
+}
 
+func (p *printer) printLine(kind severity, at *tilecfg.Error, text string) {
+	fmt.Fprintf(p.w, "%s%s%s\n", p.paint(bold, p.place(at)+": "), p.paint(kind.colour, kind.name+": "), p.paint(bold, text))
+}
+
+// print shows a message and its line of the source.
+func (p *printer) print(kind severity, e *tilecfg.Error, tag string) {
+	message := tilecfg.Error{Function: e.Function, Cause: e.Cause, Advice: e.Advice}
+	p.printLine(kind, e, strings.TrimPrefix(message.Error(), ": ")+" ["+tag+"]")
 	line := p.sourceLine(e)
 	if line != "" && !p.job.Has("-fno-caret-diagnostics") {
 		indent := len([]rune(printable.Text(line[:min(max(e.Column-1, 0), len(line))])))
-		fmt.Fprintf(p.w, "%5d | %s\n      | %s\n", e.Line, printable.Text(line), paint(green, strings.Repeat(" ", indent)+"^"))
+		fmt.Fprintf(p.w, "%5d | %s\n      | %s\n", e.Line, printable.Text(line), p.paint(green, strings.Repeat(" ", indent)+"^"))
 	}
 }
 
