@@ -1,29 +1,42 @@
 package builder
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
+)
 
 // Param returns the function's next parameter, a pointer or a 64-bit integer. Parameters can be used in every block.
 func (b *Builder[T]) Param() Int {
-	b.enter("Param")
+	if !b.isOpen() {
+		b.enter("Param")
+	}
 	return Int{b.param(IntReg, integerBits)}
 }
 
 // Param32 is Param for a C int, which it extends by its sign.
 func (b *Builder[T]) Param32() Int {
-	b.enter("Param32")
+	if !b.isOpen() {
+		b.enter("Param32")
+	}
 	return Int{b.param(IntReg, 32)}
 }
 
 // VectorParam is Param for a vector.
 func (b *Builder[T]) VectorParam() Vector {
-	b.enter("VectorParam")
+	if !b.isOpen() {
+		b.enter("VectorParam")
+	}
 	return Vector{b.param(VectorReg, vectorBits)}
 }
+
+// isOpen spares a parameter the cost of finding its line. In an open function it cannot be a mistake, and messages name it by its number.
+func (d *draft) isOpen() bool { return d.blocks != nil && d.model == nil }
 
 func (d *draft) param(kind ArgKind, bits int16) value {
 	v, number := d.newValue(kind, 0), d.newArgs(1)
 	number[0] = immediate(int64(len(d.params)))
-	d.params = append(d.params, instr{code: OpParam, bits: bits, result: v.arg, args: number})
+	d.params = scratch.Append(nil, d.params, instr{code: OpParam, bits: bits, result: v.arg, args: number})
 	return v
 }
 
