@@ -148,7 +148,8 @@ func TestRunIRLocatesErrorsAndWritesNothing(t *testing.T) {
 	bad := strings.ReplaceAll(copyFunction, "i16 %rows, i16 64", "i16 17, i16 64")
 	withLines := strings.Replace(bad, "ptr %in, i64 64)", "ptr %in, i64 64), !dbg !1", 1) +
 		"!1 = !DILocation(line: 12, column: 3, scope: !2)\n!2 = distinct !DISubprogram(name: \"copy\", file: !3)\n!3 = !DIFile(filename: \"copy.c\", directory: \"\")\n"
-	for input, place := range map[string]string{bad: "k.ll:4:3: in copy", withLines: "copy.c:12:3: in copy"} {
+	unknown := strings.ReplaceAll(withLines, "tileloadd64", "ttransposed") // which lowering refuses
+	for input, place := range map[string]string{bad: "k.ll:4:3: in copy", withLines: "copy.c:12:3: in copy", unknown: "copy.c:12:3: in copy"} {
 		var output strings.Builder
 		_, err := tilecfg.RunIR(&output, strings.NewReader(plainFunction+input), tilecfg.Options{FileName: "k.ll"})
 		var located *tilecfg.Error

@@ -229,7 +229,7 @@ func (e *Emitter) block(b graph.Node) error {
 		e.newPhis(b)
 	}
 	e.enterFunclet(b)
-	opened, last := false, ir.Terminator(b)
+	opened, last, isRedirected := false, ir.Terminator(b), ir.Instrs[ir.Blocks[b].First].Op == llvmir.Phi && e.hasNewPreds(b)
 	for i := ir.Blocks[b].First; i <= last; i++ {
 		in, info := &ir.Instrs[i], &e.instrs[i]
 		if !opened && in.Op != llvmir.Phi && (b > 0 || in.Op != llvmir.Alloca || info.index != llvmir.None) {
@@ -255,7 +255,7 @@ func (e *Emitter) block(b graph.Node) error {
 			e.apply(e.pinCall(in), in)
 		case info.role != kept:
 			e.drop(in)
-		case in.Op == llvmir.Phi:
+		case in.Op == llvmir.Phi && isRedirected:
 			if err := e.relabelPhi(i); err != nil {
 				return err
 			}

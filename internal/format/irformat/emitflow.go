@@ -3,6 +3,7 @@ package irformat
 // A guard cuts a block into pieces. The first keeps the label, and phis name the last.
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
@@ -104,6 +105,14 @@ func (e *Emitter) arrival(from, to graph.Node) (label string, isEdgeBlock bool) 
 	return e.label(stretch{from, llvmir.None, e.guards[from]}), false
 }
 
+func (e *Emitter) isRedirected(from, to graph.Node) bool {
+	return e.guards[from] > 0 || e.routes[edgeKey{from, to}].place == ownBlock
+}
+
+func (e *Emitter) hasNewPreds(b graph.Node) bool {
+	return slices.ContainsFunc(e.IR.Graph.Preds(b), func(from graph.Node) bool { return e.isRedirected(from, b) })
+}
+
 // isRepeated reports whether a phi has named an edge block already. Several cases of a switch then share one input.
 func (e *Emitter) isRepeated(from graph.Node, phi int32) bool {
 	repeated := e.listed[from] == phi+1
@@ -115,7 +124,7 @@ func (e *Emitter) relabelPhi(phi int32) (err error) {
 	ir, in := e.IR, &e.IR.Instrs[phi]
 	e.inputs, err = ir.AppendIncoming(e.inputs[:0], in)
 	for _, input := range e.inputs {
-		if e.guards[input.From] == 0 && e.routes[edgeKey{input.From, in.Block}].place != ownBlock {
+		if !e.isRedirected(input.From, in.Block) {
 			continue
 		}
 		label, isEdgeBlock := e.arrival(input.From, in.Block)

@@ -84,6 +84,7 @@ func (m *matcher) readUntilJump(start, target graph.Node) error {
 // matchPhis checks that the input's phis of a block get the same values over the same edges, and reads the inputs of the new ones.
 func (m *matcher) matchPhis(b graph.Node) (err error) {
 	m.indexEdgesInto(b, m.index)
+	hasOldPreds := slices.EqualFunc(m.IR.Graph.Preds(b), m.out.Graph.Preds(m.heads[b]), func(pred, outPred graph.Node) bool { return m.heads[pred] == outPred })
 	own, end, param := m.IR.Blocks[b].First, firstAfterPhis(m.IR, b), 0
 	for m.at = m.out.Blocks[m.heads[b]].First; err == nil; m.at++ {
 		for own < end && m.instrs[own].role == tilePhi {
@@ -94,6 +95,8 @@ func (m *matcher) matchPhis(b graph.Node) (err error) {
 			return m.errorf("the phi %s is missing", m.IR.Instrs[own].Name)
 		case phi.Op != llvmir.Phi:
 			return nil
+		case hasOldPreds && own < end && sameTokens(m.IR, m.IR.Instrs[own].Range, m.out, phi.Range):
+			own++
 		case m.isNew(phi.Name):
 			err = m.readSizePhi(phi, param, len(m.blocks[b].Params))
 			param++

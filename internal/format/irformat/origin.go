@@ -1,6 +1,7 @@
 package irformat
 
 import (
+	"sort"
 	"strconv"
 	"strings"
 
@@ -62,4 +63,18 @@ func (o origin) Locate(at tileir.Position) tileir.Place {
 		}
 	}
 	return o.IR.Place(o.IR.Instrs[instr].First)
+}
+
+// moveToSource makes an error at an instruction of the input name its place in the source, if it has one.
+func moveToSource(err *tileir.Error, ir *llvmir.Function) {
+	after := sort.Search(len(ir.Instrs), func(i int) bool {
+		place := ir.Place(ir.Instrs[i].First)
+		return place.Line > err.Line || place.Line == err.Line && place.Column > err.Column
+	})
+	if after == 0 || err.File != ir.Module.File.Name {
+		return
+	}
+	if frames := ir.Frames(&ir.Instrs[after-1]); len(frames) > 0 && frames[0].Line > 0 {
+		err.File, err.Line, err.Column, err.Source = frames[0].File, frames[0].Line, frames[0].Column, ""
+	}
 }

@@ -1,6 +1,8 @@
 package irformat
 
 import (
+	"errors"
+
 	"github.com/tilecfg/tilecfg/internal/format/alias"
 	"github.com/tilecfg/tilecfg/internal/format/calls"
 	"github.com/tilecfg/tilecfg/internal/format/hoist"
@@ -32,7 +34,15 @@ type facts struct {
 // Prepare lowers and lifts a unit. The result is nil if there is nothing to allocate, and valid until the worker's next unit.
 func (w *Worker) Prepare(m *Module, unit *Unit) (*Function, error) {
 	w.module, w.unit = m, unit
-	ir := &w.ir
+	f, err := w.prepare()
+	if located, ok := errors.AsType[*tileir.Error](err); ok && m.Read(m.Functions[unit.symbol], &w.ir) == nil {
+		moveToSource(located, &w.ir)
+	}
+	return f, err
+}
+
+func (w *Worker) prepare() (*Function, error) {
+	m, unit, ir := w.module, w.unit, &w.ir
 	config, err := w.read()
 	if err != nil {
 		return nil, err
