@@ -205,6 +205,15 @@ func TestFalseAttributesGo(t *testing.T) {
 	assert.Contains(t, definitionOf(output, "first"), "alignstack(32)")
 }
 
+func TestCallsThatWipeStayInPlace(t *testing.T) {
+	for memory, stays := range map[string]bool{"none": false, "argmem: read": false, "read": true, "inaccessiblemem: readwrite": true} {
+		attribute := "memory(" + memory + ")"
+		output := filterIR(t, strings.ReplaceAll(copyFunction, "@opaque()", "@opaque() "+attribute), tilecfg.Options{})
+		assert.Contains(t, output, "call void @opaque() noinline")
+		assert.Equal(t, stays, strings.Contains(output, attribute), memory)
+	}
+}
+
 func TestCallerWithoutAMXIsLeftAlone(t *testing.T) {
 	input := readIR(t, "dispatch-without-amx.ll")
 	assert.Equal(t, definitionOf(input, "kernel"), definitionOf(filterIR(t, input, tilecfg.Options{}), "kernel"))

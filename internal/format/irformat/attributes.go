@@ -157,7 +157,7 @@ func (m *Module) callsAllocated(ir *llvmir.Function) bool {
 func (e *Emitter) pinCall(in *llvmir.Instr) llvmir.Edits {
 	ir := e.IR
 	site, _ := ir.CallSite(in)
-	edits := dropAttributes(ir, site.Attributes, movableAttributes)
+	edits := unmovable(ir, site.Attributes)
 	_, decided := ir.Attribute(site.Attributes, "noinline")
 	if _, always := ir.Attribute(site.Attributes, "alwaysinline"); always {
 		decided = true
@@ -171,6 +171,19 @@ func (e *Emitter) pinCall(in *llvmir.Instr) llvmir.Edits {
 		insertAfter(ir, &edits, site.Args.End, " noinline")
 	}
 	return edits
+}
+
+// unmovable returns the edits after which a call with some attributes keeps its order with the fixed-register intrinsics.
+// It does so already if it touches any memory but that of its arguments, as malloc does.
+func unmovable(ir *llvmir.Function, attributes llvmir.Range) llvmir.Edits {
+	memory, _ := ir.Attribute(attributes, "memory")
+	for access := range strings.SplitSeq(memory, ",") {
+		access = strings.TrimSpace(access)
+		if access != "" && !strings.HasPrefix(access, "argmem") && !strings.HasSuffix(access, "none") {
+			return nil
+		}
+	}
+	return dropAttributes(ir, attributes, movableAttributes)
 }
 
 // calleeAttributes reads the headers of callees, each once for an attribute.

@@ -141,7 +141,7 @@ func (m *Module) WriteTo(w io.Writer) (written int64, err error) {
 
 func (m *Module) edits() (edits llvmir.Edits, err error) {
 	var intrinsics llvmir.IntrinsicSet
-	constants, unmovable := map[palette.Config]bool{}, map[int]bool{}
+	constants, pinned := map[palette.Config]bool{}, map[int]bool{}
 	for i := range m.Units {
 		unit := &m.Units[i]
 		switch span := m.Functions[unit.symbol].Span; {
@@ -155,7 +155,7 @@ func (m *Module) edits() (edits llvmir.Edits, err error) {
 			constants[config] = true
 		}
 		for _, callee := range unit.output.Pinned {
-			unmovable[callee] = true
+			pinned[callee] = true
 		}
 	}
 	if len(edits) > 0 {
@@ -169,8 +169,8 @@ func (m *Module) edits() (edits llvmir.Edits, err error) {
 		case symbol.IsDefinition():
 		case m.declaresTiles(symbol):
 			m.Undeclare(&edits, symbol)
-		case unmovable[i] && m.ReadHeader(symbol, &header) == nil:
-			edits.Replace(symbol.Span, dropAttributes(&header, header.Attributes(), movableAttributes).Apply(header.File.Text, header.Extent()))
+		case pinned[i] && m.ReadHeader(symbol, &header) == nil:
+			edits.Replace(symbol.Span, unmovable(&header, header.Attributes()).Apply(header.File.Text, header.Extent()))
 		}
 	}
 	m.Declare(&edits, intrinsics)
