@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tilecfg/tilecfg/check"
 	"github.com/tilecfg/tilecfg/internal/analysis/opaque"
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/internal/format/locate"
@@ -71,6 +72,9 @@ func RunTileConfig(w io.Writer, r io.Reader, name string) error {
 	}
 	_, err = file.change(false, func(f *mir.Function) (*Result, error) {
 		configured, err := tileconfig.Run(f)
+		if errors.As(err, new(*check.Error)) {
+			err = &BugError{Function: f.Name, Err: err}
+		}
 		return &Result{Func: configured}, err
 	})
 	if err != nil {

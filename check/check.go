@@ -10,6 +10,8 @@ package check
 //   - Going forwards, that the unit is taken and left as the border demands, and only in calls that use it (lifecycle.go).
 //   - At each write of the config, that ldtilecfg could not fault on it (validity.go).
 //   - Going backwards from each tile instruction, that it finds its operands under their shapes (claims.go).
+//
+// For the result of tileconfig.Run, given.go stands for the last two.
 
 import (
 	"errors"
@@ -52,6 +54,9 @@ type prover struct {
 	memory  *scratch.Arena
 	err     error
 
+	given    bool // see given.go
+	quarters map[int32]int32
+
 	inputValues
 	trace
 	claims
@@ -73,14 +78,21 @@ func Allocation(f *tileir.Func, code *tileir.Allocation, options Options) error 
 	work := workspace.Of(f)
 	p := &scratch.Make[prover](work.Memory, 1)[0]
 	p.options, p.f, p.code, p.input, p.memory = options, f, code, work.Graph, work.Memory
-	for _, phase := range [...]func(*prover){
-		(*prover).layOut, (*prover).checkIntegers, (*prover).findValues, (*prover).checkConfigWrites, (*prover).prove, (*prover).followLifecycle,
-	} {
+	p.given, p.quarters = work.Given, work.Quarters
+	for _, phase := range [...]func(*prover){(*prover).layOut, (*prover).checkIntegers, (*prover).findValues, (*prover).proveTiles, (*prover).followLifecycle} {
 		if phase(p); p.err != nil {
 			return p.err
 		}
 	}
 	return nil
+}
+
+func (p *prover) proveTiles() {
+	if p.given {
+		p.proveGiven()
+	} else if p.checkConfigWrites(); p.err == nil {
+		p.prove()
+	}
 }
 
 // spell names an edit for people, and finds its place. Without an edit, it names the instruction of the input.

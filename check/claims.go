@@ -38,6 +38,7 @@ const (
 	intact                      // we have left the input's own config and tiles alone
 	equal                       // shape[0] and shape[1] are the same number; provesEqual deals with these
 	valid                       // shape[0] is a valid half of a shape; provesValid deals with these
+	givenShape                  // register reg has shape under each given config; proveGiven deals with these
 )
 
 // claim is something that must be true at a point, on every path to it.
@@ -51,6 +52,8 @@ type claim struct {
 	ifLoaded bool
 	// notEmpty: a guard has seen the other half of the entry, so no clamp has emptied it.
 	notEmpty bool
+	// uncertain: control may turn away before it reaches the instruction that made a givenShape claim.
+	uncertain bool
 
 	slot  tileir.Slot
 	value tileir.Value

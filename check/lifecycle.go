@@ -66,6 +66,9 @@ func (p *prover) followLifecycle() {
 	if p.f.Border == tileir.SharedConfig {
 		before[0] |= (ours | used).orAny(marked)
 	}
+	if p.given {
+		before[0] = touched.orAny(marked) // the input has placed the configs, on idle paths too
+	}
 	for again := true; again && p.err == nil; {
 		again = false
 		for n := range nodeID(len(p.nodes)) {

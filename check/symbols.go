@@ -63,6 +63,9 @@ func (p *prover) symbolOf(v tileir.Value) symbol {
 	if info := &p.f.Values[root]; info.Kind == tileir.Constant {
 		return makeSymbol(constant, int32(info.Number))
 	}
+	if whole, isQuarter := p.quarters[int32(root)]; isQuarter {
+		return makeSymbol(quarter, whole)
+	}
 	return makeSymbol(lowByte, int32(root))
 }
 
@@ -106,8 +109,8 @@ func (p *prover) before(s symbol, half int, l *link) symbol {
 	var input tileir.Value
 	if known := p.newInteger(s.value()); known != nil {
 		input = l.newArgs[known.param-1]
-	} else {
-		input = l.edge.Args[p.tiles[s.value()].param-1]
+	} else if param := p.tiles[s.value()].param; param != 0 {
+		input = l.edge.Args[param-1]
 	}
 	if f := p.factOf(tileir.SizeOf(input)); !f.clamped {
 		return f.value

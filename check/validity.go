@@ -43,9 +43,7 @@ func (p *prover) checkConfigWrites() {
 				p.fail(e, "loads a config that is not valid")
 			}
 		case e.kind == setEntry:
-			if entry := [2]fact{p.factOf(e.edit.Sizes[0]), p.factOf(e.edit.Sizes[1])}; !v.isSafe(entry, e) {
-				p.fail(e, "gives tmm%d the shape %s x %s, which may be invalid here and is not clamped", e.edit.Dst, p.symbolName(entry[0].value), p.symbolName(entry[1].value))
-			}
+			p.checkEntry(e, v.provesValid)
 		}
 	}
 }
@@ -66,18 +64,19 @@ type site struct {
 	at    tileir.Position
 }
 
-func (v *validity) isSafe(entry [2]fact, e *event) bool {
-	empty := fact{value: makeSymbol(constant, 0)}
+// checkEntry takes the store of an entry, and a proof that a size is valid.
+func (p *prover) checkEntry(e *event, provesValid func(site) bool) {
+	entry, empty := [2]fact{p.factOf(e.edit.Sizes[0]), p.factOf(e.edit.Sizes[1])}, fact{value: makeSymbol(constant, 0)}
 	if entry[0] == empty && entry[1] == empty {
-		return true
+		return
 	}
 	for half, written := range entry {
 		tested := written.clamped && written.tested[half] == written.value
-		if written.clamped != entry[0].clamped || written.tested != entry[0].tested || !tested && !v.provesValid(site{written.value, int32(half), v.sourceOf(e)}) {
-			return false
+		if written.clamped != entry[0].clamped || written.tested != entry[0].tested || !tested && !provesValid(site{written.value, int32(half), p.sourceOf(e)}) {
+			p.fail(e, "gives tmm%d the shape %s x %s, which may be invalid here and is not clamped", e.edit.Dst, p.symbolName(entry[0].value), p.symbolName(entry[1].value))
+			return
 		}
 	}
-	return true
 }
 
 func (v *validity) provesValid(first site) bool {

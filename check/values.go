@@ -61,7 +61,7 @@ func (p *prover) findValues() {
 		}
 		for i := range block.Instrs {
 			in := &block.Instrs[i]
-			if !in.Op.MakesTile() {
+			if !in.Op.MakesTile() || p.given {
 				continue
 			}
 			t := tile{value: in.Result, shapeFrom: in.Result, isZero: in.Op == tileir.Zero}

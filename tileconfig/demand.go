@@ -1,34 +1,38 @@
 package tileconfig
 
+// Each tile instruction demands shapes of its registers. A demand travels backwards, through the phis of its sizes,
+// to the given configs that serve it. Each event lets one demand per register pass, so the work is linear.
+
 import (
-	"github.com/tilecfg/tilecfg/internal/format/machine"
-	"github.com/tilecfg/tilecfg/internal/format/x86"
+	"slices"
+
+	"github.com/tilecfg/tilecfg/internal/analysis/program"
 	"github.com/tilecfg/tilecfg/palette"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
-// demand is the shape that an instruction needs a register to have. It travels backwards to the configs that serve it.
+// demand is the shape that an instruction needs a register to have.
 type demand struct {
-	by     *event // nil if there is no demand
-	source int    // as in namedShape
-	shape  shape
+	by    *event // nil if there is no demand
+	tile  int    // as in tileir.OperandShape
+	shape program.Shape
 	// A load or a zero gives a register its shape. Other instructions
-	// only name it again, maybe by other registers with the same values.
+	// only name it again, maybe by other integers with the same values.
 	defines bool
 	// uncertain means that control may turn away before it reaches the instruction.
 	uncertain bool
 }
 
-// tracer carries the demands on one register. It passes each event once.
+// tracer carries the demands on one register.
 type tracer struct {
 	*pass
-	tile   int
+	reg    tileir.Reg
 	passed []demand // by event: what is needed just before it
-	phis   phiInputs
 }
 
-func (p *pass) fillConfigs() error {
-	t := tracer{pass: p, passed: make([]demand, len(p.events)), phis: phiInputs{}}
-	for t.tile = range palette.Tiles {
+func (p *pass) traceDemands() error {
+	t := tracer{pass: p, passed: make([]demand, len(p.events))}
+	for t.reg = range palette.Tiles {
 		clear(t.passed)
 		for _, defining := range [...]bool{true, false} {
 			for i := range p.events {
@@ -44,16 +48,13 @@ func (p *pass) fillConfigs() error {
 }
 
 func (t *tracer) demandOf(e *event) (demand, bool) {
-	if e.in == nil || !e.in.IsPseudo() || e.config != nil {
+	if !e.in.Op.HasShape() {
 		return demand{}, false
 	}
-	for i, source := range x86.TileSources(e.in, t.f.Operands(e.in)) {
-		if int(source.Value) == t.tile {
-			return demand{by: e, source: i, shape: e.namedShape(i)}, true
-		}
+	if tile := slices.Index(e.run.Srcs[:len(e.in.Tiles())], t.reg); tile >= 0 {
+		return demand{by: e, tile: tile, shape: t.named(e.in, tile)}, true
 	}
-	tile, ok := e.in.DefinedTile()
-	return demand{by: e, shape: e.namedShape(0), defines: true}, ok && tile == t.tile
+	return demand{by: e, shape: t.named(e.in, 0), defines: true}, e.in.Op.MakesTile() && e.run.Dst == t.reg
 }
 
 type pendingDemand struct {
@@ -65,7 +66,6 @@ func (t *tracer) trace(from int, d demand) error {
 	for work := []pendingDemand{{from, d}}; len(work) > 0; {
 		next := work[len(work)-1]
 		work = work[:len(work)-1]
-		b := t.events[next.event].at.Block
 		left, err := t.traceInBlock(next.event, next.demand)
 		if err != nil {
 			return err
@@ -73,21 +73,16 @@ func (t *tracer) trace(from int, d demand) error {
 		if left.by == nil {
 			continue
 		}
-		for _, pred := range t.flow.Preds(b) {
-			if !t.flow.Reachable(pred) {
-				continue
-			}
+		for _, arrival := range t.Arrivals(t.events[next.event].at.Block) {
 			earlier := left
-			earlier.uncertain = left.uncertain || len(t.flow.Succs(pred)) > 1
-			for half, v := range left.shape {
-				earlier.shape[half] = t.across(v, b, pred, t.phis)
-			}
-			work = append(work, pendingDemand{t.blocks[pred].end - 1, earlier})
+			earlier.uncertain = left.uncertain || len(t.f.Blocks[arrival.From].Succs) > 1
+			earlier.shape = program.Shape{t.across(left.shape[0], arrival.Edge), t.across(left.shape[1], arrival.Edge)}
+			work = append(work, pendingDemand{t.blocks[arrival.From].end - 1, earlier})
 		}
 	}
 	// Paths with configs of their own may have different shapes, of which only one comes to this use.
-	if c := d.by.under; c != nil && contradicts(d.shape, c.entries[t.tile].shape) {
-		return t.conflict(d, c.entries[t.tile])
+	if c := d.by.before.only; c != nil && contradicts(d.shape, c.entries[t.reg].shape) {
+		return t.conflict(d, c.entries[t.reg])
 	}
 	return nil
 }
@@ -97,7 +92,7 @@ func (t *tracer) traceInBlock(i int, d demand) (demand, error) {
 	b := t.events[i].at.Block
 	for ; i >= t.blocks[b].first; i-- {
 		e := &t.events[i]
-		d.shape = shape{t.before(d.shape[0], e.at), t.before(d.shape[1], e.at)}
+		d.shape = t.before(d.shape, e.at)
 		if e.config != nil {
 			return demand{}, t.settle(e.config, d)
 		}
@@ -109,25 +104,24 @@ func (t *tracer) traceInBlock(i int, d demand) (demand, error) {
 		}
 		t.passed[i] = d
 	}
-	start := machine.Position{Block: b}
-	d.shape = shape{t.before(d.shape[0], start), t.before(d.shape[1], start)}
+	d.shape = t.before(d.shape, tileir.Position{Block: b})
 	return d, nil
 }
 
 func (t *tracer) settle(c *config, d demand) error {
-	for _, v := range d.shape {
-		if v.kind != constant && v.kind != virtual && !c.holders.has(v) {
-			return t.f.Errorf(d.by.in, "the shape %s of $tmm%d is not available at its config on line %d; compute it before the config, or load another config after it",
-				t.shapeName(d), t.tile, t.f.Line(t.f.At(c.at)))
+	for _, size := range d.shape {
+		if size == unknown || !size.IsConstant() && !t.CanRead(c.at, integerIn(size)) {
+			return t.f.Errorf(d.by.at, "the shape %s of $tmm%d is not available at its config on %v; compute it before the config, or load another config after it",
+				t.shapeName(d), t.reg, t.f.Locate(c.at))
 		}
 	}
-	c.entries[t.tile] = d
+	c.entries[t.reg] = d
 	return nil
 }
 
-func contradicts(a, b shape) bool {
+func contradicts(a, b program.Shape) bool {
 	for half := range a {
-		if a[half].kind == constant && b[half].kind == constant && a[half] != b[half] {
+		if a[half].IsConstant() && b[half].IsConstant() && a[half] != b[half] {
 			return true
 		}
 	}
@@ -135,6 +129,6 @@ func contradicts(a, b shape) bool {
 }
 
 func (t *tracer) conflict(d, other demand) error {
-	return t.f.Errorf(d.by.in, "$tmm%d is %s here but %s on line %d, under one config; use another register, or load another config in between",
-		t.tile, t.shapeName(d), t.shapeName(other), t.f.Line(other.by.in))
+	return t.f.Errorf(d.by.at, "$tmm%d is %s here but %s on %v, under one config; use another register, or load another config in between",
+		t.reg, t.shapeName(d), t.shapeName(other), t.f.Locate(other.by.at))
 }

@@ -7,46 +7,16 @@ import (
 	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
-	"github.com/tilecfg/tilecfg/palette"
 	"github.com/tilecfg/tilecfg/tileir"
 )
 
-// knownSizes are the Dims that the config at hand has computed already.
-type knownSizes struct {
-	dims  [2 * palette.Tiles]program.Dim
-	sizes [2 * palette.Tiles]tileir.Size
-	count int
-}
-
-func (w *writer) compute(kind tileir.EditKind, from tileir.Size) tileir.Size {
-	result := w.newValue()
-	w.add(tileir.Edit{Kind: kind, Results: [2]tileir.Value{result}, Sizes: [2]tileir.Size{from}})
-	return tileir.SizeOf(result)
-}
-
-func (w *writer) sizeOf(d program.Dim) tileir.Size {
-	if d.IsConstant() {
-		return tileir.ConstantSize(uint16(d))
-	}
-	known, info := &w.known, w.Dim(d)
-	if i := slices.Index(known.dims[:known.count], d); i >= 0 {
-		return known.sizes[i]
-	}
+func (w *writer) integerOf(d program.Dim) (tileir.Value, program.DimKind) {
+	info := w.Dim(d)
 	if info.Kind == program.MergedDim {
 		phi, _ := w.phiOf.Get(d)
-		return tileir.SizeOf(phi)
+		return phi, info.Kind
 	}
-	size := w.compute(tileir.LowByte, tileir.SizeOf(w.forecast(info.Recipe, info.Value)))
-	if info.Kind == program.Quarter {
-		size = w.compute(tileir.Quarter, size)
-	}
-	known.dims[known.count], known.sizes[known.count] = d, size
-	known.count++
-	return size
-}
-
-func (w *writer) sizesOf(shape program.Shape) [2]tileir.Size {
-	return [2]tileir.Size{w.sizeOf(shape[0]), w.sizeOf(shape[1])}
+	return w.forecast(info.Recipe, info.Value), info.Kind
 }
 
 // forecast writes a recipe, which may be empty, and returns what stands for a value after it.
@@ -80,36 +50,6 @@ func (w *writer) forecast(recipe []program.Ingredient, value tileir.Value) tilei
 
 func (w *writer) addOperand(v tileir.Value) {
 	w.result.Operands = scratch.Append(w.Memory, w.result.Operands, v)
-}
-
-// entries computes some entries of a config. Equal ones share their code.
-func (w *writer) entries(config *decision.Config, regs decision.RegSet) (entries [palette.Tiles][2]tileir.Size) {
-	w.known.count = 0
-	var clamped decision.RegSet
-	withShape := func(shape program.Shape, among decision.RegSet) (decision.Reg, bool) {
-		for r := range among.All() {
-			if config.Shapes[r] == shape {
-				return r, true
-			}
-		}
-		return 0, false
-	}
-	for r := range regs.All() {
-		entries[r] = w.sizesOf(config.Shapes[r])
-		if !config.Clamped.Has(r) {
-			continue
-		}
-		// A shape that another entry is certain to use needs no clamp.
-		switch twin, found := withShape(config.Shapes[r], regs&^config.Clamped|clamped); {
-		case !found:
-			results := [2]tileir.Value{w.newValue(), w.newValue()}
-			w.add(tileir.Edit{Kind: tileir.Clamp, Results: results, Sizes: entries[r]})
-			entries[r], clamped = [2]tileir.Size{tileir.SizeOf(results[0]), tileir.SizeOf(results[1])}, clamped|decision.Only(r)
-		case clamped.Has(twin):
-			entries[r] = entries[twin]
-		}
-	}
-	return entries
 }
 
 // sizePhis are the integer phis that tile phis of differing shapes need.

@@ -32,10 +32,7 @@ func Write(handle *plan.Plan, options Options) (*tileir.Allocation, error) {
 		return nil, err
 	}
 	w := &scratch.Make[writer](p.Memory, 1)[0]
-	w.Plan, w.Options, w.result = p, options, &scratch.Make[tileir.Allocation](p.Memory, 1)[0]
-	w.result.Values = max(len(p.Func.Values), 1)
-	w.edits = scratch.Reserve[tileir.Edit](p.Memory, estimateEdits(p))
-	w.layOutBlocks()
+	w.Plan, w.Options, w.editor = p, options, newEditor(p.Memory, p.Func, w, estimateEdits(p))
 	w.assignSlots()
 	w.findSizePhis()
 	w.findBorders()
@@ -51,20 +48,13 @@ func Write(handle *plan.Plan, options Options) (*tileir.Allocation, error) {
 type writer struct {
 	*decision.Plan
 	Options
-	result *tileir.Allocation
-	err    error
+	editor
+	node decision.Node
+	err  error
 
 	slotOf []tileir.Slot // by slotIndex
 	sizePhis
 	borders
-
-	edits []tileir.Edit // of all nodes so far; the one at hand starts at first
-	first int
-	count tileir.Handle
-	node  decision.Node
-	at    int32 // where new edits go
-	cold  bool
-	known knownSizes
 }
 
 // estimateEdits errs on the high side: room that is never touched costs less than a copy.
@@ -79,42 +69,6 @@ func estimateEdits(p *decision.Plan) int {
 		count += perConfig + perEntry*config.Writes.Len() + perComparison*(config.Compared[0]|config.Compared[1]).Len()
 	}
 	return count
-}
-
-func (w *writer) layOutBlocks() {
-	edges := 0
-	for b := range w.Func.Blocks {
-		edges += len(w.Func.Blocks[b].Succs)
-	}
-	succs := scratch.Make[tileir.EdgeEdits](w.Memory, edges)
-	w.result.Blocks = scratch.Make[tileir.BlockEdits](w.Memory, len(w.Func.Blocks))
-	for b := range w.Func.Blocks {
-		count := len(w.Func.Blocks[b].Succs)
-		w.result.Blocks[b].Succs, succs = succs[:count:count], succs[count:]
-	}
-}
-
-// add appends an edit at the place at hand. Handles count from 1.
-func (w *writer) add(edit tileir.Edit) {
-	if len(w.edits) == cap(w.edits) {
-		// Earlier nodes keep their part of the old array.
-		w.edits, w.first = append(scratch.Reserve[tileir.Edit](w.Memory, 2*len(w.edits)), w.edits[w.first:]...), 0
-	}
-	w.count++
-	edit.At, edit.Cold, edit.Handle = w.at, w.cold, w.count
-	w.edits = append(w.edits, edit)
-}
-
-// take returns the edits of the node at hand.
-func (w *writer) take() []tileir.Edit {
-	edits := w.edits[w.first:len(w.edits):len(w.edits)]
-	w.first = len(w.edits)
-	return edits
-}
-
-func (w *writer) newValue() tileir.Value {
-	w.result.Values++
-	return tileir.Value(w.result.Values - 1)
 }
 
 func (w *writer) writeBlock(b int32) {
@@ -187,10 +141,6 @@ func (w *writer) shapeIfUnfilled(step *decision.Step) (sizes [2]tileir.Size) {
 	return sizes
 }
 
-func (w *writer) setByte(offset tileir.ConfigOffset, value uint16) {
-	w.add(tileir.Edit{Kind: tileir.SetByte, Offset: offset, Sizes: [2]tileir.Size{tileir.ConstantSize(value)}})
-}
-
 func (w *writer) expect(offset tileir.ConfigOffset, size tileir.Size) {
 	w.add(tileir.Edit{Kind: tileir.Expect, Offset: offset, Sizes: [2]tileir.Size{size}})
 }
@@ -237,10 +187,5 @@ func (w *writer) writeConfig(config *decision.Config) {
 		w.loadConstant(config)
 		return
 	}
-	entries := w.entries(config, config.Writes)
-	w.setByte(tileir.PaletteOffset, uint16(palette.AMX))
-	for r := range config.Writes.All() {
-		w.add(tileir.Edit{Kind: tileir.SetEntry, Dst: r, Sizes: entries[r]})
-	}
-	w.add(tileir.Edit{Kind: tileir.LoadConfig})
+	w.fillAndLoad(config)
 }

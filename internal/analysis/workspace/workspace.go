@@ -13,6 +13,11 @@ type Workspace struct {
 	Memory *scratch.Arena
 	// Graph is the function's control flow. It is set once the function is known to be well formed.
 	Graph *graph.Graph
+
+	// Given says that the function's registers and configs are its author's, so that it has shapes but no tile values.
+	Given bool
+	// Quarters maps each root of such a function that is a quarter of another to that one.
+	Quarters map[int32]int32
 }
 
 // Of returns the workspace of a function, or nil if a user may still change it.

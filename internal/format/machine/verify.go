@@ -65,11 +65,14 @@ func (f *Function) IsManaged() bool {
 
 // Verify checks the SSA form, and that virtual tiles appear only where they can be allocated.
 func (f *Function) Verify() error {
-	f.verifyOnce.Do(func() { f.fault = f.verify() })
+	f.verifyOnce.Do(func() { f.fault = f.verify(true) })
 	return f.fault
 }
 
-func (f *Function) verify() error {
+// VerifyFlow checks only the phis and the terminators.
+func (f *Function) VerifyFlow() error { return f.verify(false) }
+
+func (f *Function) verify(operands bool) error {
 	if len(f.Blocks) == 0 {
 		return nil
 	}
@@ -93,6 +96,7 @@ func (f *Function) verify() error {
 				err = f.Errorf(in, "this %s follows another terminator; give it a block of its own", in.Opcode())
 			case in.Kind == Phi:
 				err = v.checkPhi(in, b)
+			case !operands:
 			case in.Kind.IsTile():
 				err = v.checkTileInstr(in, at)
 			default:

@@ -44,7 +44,8 @@ type emitter struct {
 
 	flow
 	regs     []machine.Reg // by new integer: 1 + its register, or 0
-	extended []bool        // by register: new code reads it, so its killed flags are void
+	held     map[tileir.Value]heldSize
+	extended []bool // by register: new code reads it, so its killed flags are void
 
 	busy    tileir.Busy // at the place being written
 	stride  machine.Reg // holds 64, if it was set since the last instruction that is not ours
@@ -59,7 +60,9 @@ func (f *Function) Emit(code *tileir.Allocation, form Form, trace bool) (Emitted
 	if trace {
 		e.placed = make([]machine.Position, handles+1)
 	}
-	if code.ConfigBytes > 0 {
+	if f.given != nil {
+		e.config.Editor, e.held = e.edit, map[tileir.Value]heldSize{}
+	} else if code.ConfigBytes > 0 {
 		e.config = x86.ConfigSlot{Editor: e.edit, ID: e.edit.NewStackObject(int32(code.ConfigBytes))}
 	}
 	for slot := range int32(code.Slots) {
@@ -149,6 +152,9 @@ func (e *emitter) writeBlock(b machine.BlockID) {
 			count++
 		}
 		e.busy = model.Instrs[i].Busy
+		if e.given != nil && e.given.IsConfig(positionOf(at)) {
+			e.config.ID = e.given.configs[positionOf(at)].slot
+		}
 		e.writeEdits(edits[:count], at)
 		edits = edits[count:]
 		if i == terminator && len(code.Succs) == 1 {
@@ -215,7 +221,7 @@ func (e *emitter) carryOverDebug(at machine.Position) {
 func (e *emitter) writeUnreachable(b machine.BlockID) {
 	instrs := e.Source.Blocks[b].Instrs
 	for i := range instrs {
-		if in := &instrs[i]; in.IsPseudo() && in.Kind == machine.TileRow && in.Def != machine.NoReg {
+		if in := &instrs[i]; in.IsPseudo() && in.Kind == machine.TileRow {
 			e.edit.Add().Text(in.Results()).Text("IMPLICIT_DEF").EndInPlaceOf(in)
 		} else {
 			e.carryOver(machine.Position{Block: b, Index: int32(i)})
@@ -261,7 +267,7 @@ func (e *emitter) writeEdit(edit *tileir.Edit, at machine.Position) {
 	case tileir.ClearSlot, tileir.CopySlot:
 		e.writeSlotMove(edit)
 	default:
-		e.writeConfigEdit(edit)
+		e.writeConfigEdit(edit, at)
 	}
 	if e.placed != nil {
 		last := e.edit.Next()

@@ -54,6 +54,9 @@ func (e *emitter) originalOf(edit *tileir.Edit) machine.Position {
 }
 
 func (e *emitter) writeArithmetic(edit *tileir.Edit) {
+	if e.putOff(edit) {
+		return
+	}
 	switch edit.Kind {
 	case tileir.LowByte:
 		from := e.reg(edit.Sizes[0].Value())
@@ -82,7 +85,7 @@ func (e *emitter) writeArithmetic(edit *tileir.Edit) {
 	}
 }
 
-func (e *emitter) writeConfigEdit(edit *tileir.Edit) {
+func (e *emitter) writeConfigEdit(edit *tileir.Edit, at machine.Position) {
 	switch edit.Kind {
 	case tileir.Move:
 		value := e.config.InRegister(e.byteOf(edit.Sizes[0]))
@@ -92,7 +95,13 @@ func (e *emitter) writeConfigEdit(edit *tileir.Edit) {
 	case tileir.SetByte:
 		e.config.SetByte(edit.Offset, e.byteOf(edit.Sizes[0]))
 	case tileir.SetEntry:
-		e.config.Store(edit.Dst, e.entryOf(edit.Sizes))
+		for half, offset := range tileir.EntryOffsets(edit.Dst) {
+			if size, isHeld := e.held[edit.Sizes[half].Value()]; isHeld {
+				e.storeHeld(positionOf(at), offset, size)
+			} else {
+				e.config.SetByte(offset, e.byteOf(edit.Sizes[half]))
+			}
+		}
 	case tileir.LoadConfig:
 		opcode := tileir.LDTILECFG.String()
 		if e.form != Final {

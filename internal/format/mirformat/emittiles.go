@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/tilecfg/tilecfg/internal/format/machine"
+	"github.com/tilecfg/tilecfg/internal/format/x86"
 	"github.com/tilecfg/tilecfg/palette"
 	"github.com/tilecfg/tilecfg/tileir"
 )
@@ -21,8 +22,10 @@ func (e *emitter) writeOp(in *machine.Instr, edit *tileir.Edit) {
 	}
 	firstTile, tiles := in.Kind.TileOperands()
 	if e.form == Final {
-		line.Text(e.Source.RealOpcode(in))
 		operands = operands[in.Kind.ShapeOperands():]
+		if line.Text(e.Source.RealOpcode(in)); x86.NeedsEVEX(in, operands) {
+			line.Text("_EVEX")
+		}
 	} else {
 		line.Text(in.Opcode())
 		firstTile += in.Kind.ShapeOperands()
@@ -43,10 +46,16 @@ func (e *emitter) writeOp(in *machine.Instr, edit *tileir.Edit) {
 			line.Text(in.Text(operand))
 		}
 	}
-	if e.virtual = sources; in.Kind.DefinesTile() {
-		e.pin(line, ", ", edit.Dst)
+	suffix, separator := e.Source.Suffix(in), ", "
+	if len(operands) == 0 {
+		separator = " "
 	}
-	suffix := e.Source.Suffix(in)
+	if e.virtual = sources; in.Kind.DefinesTile() {
+		e.pin(line, separator, edit.Dst)
+	}
+	if len(operands) == 0 && !e.Source.FileRenamesTiles() {
+		suffix = strings.TrimPrefix(suffix, ",")
+	}
 	if edit.Kind == tileir.Run {
 		line.Text(suffix).EndInPlaceOf(in)
 		return

@@ -25,6 +25,7 @@ type Function struct {
 	// jumpTables holds the tables whose entries can be redirected, by the block that jumps through them.
 	jumpTables map[machine.BlockID]int32
 	work       workspace.Workspace
+	given      *Given // nil if the tiles are virtual
 }
 
 // Options adjusts Lift.
@@ -54,7 +55,11 @@ func Lift(source *machine.Function, options Options) (*Function, error) {
 	if err := source.Verify(); err != nil {
 		return nil, err
 	}
-	f := &Function{Source: source, jumpTables: source.OwnJumpTables(), work: workspace.Workspace{Memory: source.Scratch, Graph: source.Graph()}}
+	return lift(source, options, nil), nil
+}
+
+func lift(source *machine.Function, options Options, given *Given) *Function {
+	f := &Function{Source: source, given: given, jumpTables: source.OwnJumpTables(), work: workspace.Workspace{Memory: source.Scratch, Graph: source.Graph()}}
 	f.Model = tileir.Func{Name: source.Name, Border: options.Border, ReturnsTwice: source.ReturnsTwice(), Origin: f}
 	workspace.Attach(&f.Model, &f.work)
 	l := lifter{Function: f, Options: options, phys: x86.NewPhysRegs(source), origins: x86.NewOrigins(source)}
@@ -62,7 +67,7 @@ func Lift(source *machine.Function, options Options) (*Function, error) {
 	l.liftBlocks()
 	l.liftIntegers()
 	l.liftEdges()
-	return f, nil
+	return f
 }
 
 type lifter struct {
@@ -117,6 +122,8 @@ func (l *lifter) liftBlocks() {
 			switch {
 			case i < first:
 				instrs[i].Op = tileir.Marker
+			case i < terminator && l.given != nil && block.Instrs[i].Kind.IsTile():
+				l.liftGivenTileInstr(&instrs[i], tileir.Position{Block: tileir.BlockID(b), Index: int32(i)})
 			case i < terminator:
 				l.liftInstr(&instrs[i], block, i)
 			case i < len(block.Instrs) && block.Instrs[i].Kind == machine.Return:
@@ -156,7 +163,7 @@ func (l *lifter) liftInstr(to *tileir.Instr, block *machine.Block, index int) {
 		}
 	case in.Kind == machine.Call:
 		to.Effects, to.Setup = tileir.Call, int32(index-sequenceStart(block.Instrs, index))
-		if l.isTileFree(in) && !mayThrow(l.Source, block) {
+		if l.given == nil && l.isTileFree(in) && !mayThrow(l.Source, block) {
 			to.Effects &^= tileir.WipesTiles
 		}
 	case in.Kind == machine.Escape:
@@ -224,7 +231,12 @@ func sequenceStart(instrs []machine.Instr, call int) int {
 }
 
 // ValueName implements tileir.Origin.
-func (f *Function) ValueName(v tileir.Value) string { return f.Source.RegName(regOf(v)) }
+func (f *Function) ValueName(v tileir.Value) string {
+	if f.given != nil && f.given.IsPhysical(v) {
+		return f.given.homeOf(v).String()
+	}
+	return f.Source.RegName(regOf(v))
+}
 
 // BlockName implements tileir.Origin.
 func (f *Function) BlockName(b tileir.BlockID) string {

@@ -24,8 +24,9 @@ func (l *lifter) isTilePhi(in machine.Instr) bool {
 }
 
 // isInteger reports whether an operand is all of a general register that has a value.
+// Where the configs are given, no shape is computed ahead, so its low byte is enough.
 func (l *lifter) isInteger(in *machine.Instr, operand machine.Operand) bool {
-	return operand.HasLowByte() && !operand.IsUndef() && l.Source.Class(operand.Reg()).IsGeneral() && !strings.Contains(in.Text(operand), ".")
+	return operand.HasLowByte() && !operand.IsUndef() && l.Source.Class(operand.Reg()).IsGeneral() && (l.given != nil || !strings.Contains(in.Text(operand), "."))
 }
 
 // liftIntegers follows the shapes back through their arithmetic and their phis.
@@ -57,12 +58,15 @@ func (l *lifter) liftIntegers() {
 		case machine.NoReg:
 			info.Kind, info.Number = tileir.Constant, uint16(origin.Constant)
 		case r:
+			if l.given != nil {
+				l.liftQuarter(r)
+			}
 		default:
 			info.Root = l.need(origin.Root)
 		}
 		in := source.At(def)
 		if in.Kind != machine.Phi {
-			if in.Def == r && varies {
+			if in.Def == r && varies && l.given == nil {
 				l.liftPure(def)
 			}
 			continue
@@ -155,6 +159,8 @@ func (l *lifter) liftEdges() {
 			for operands := source.Operands(phi); len(operands) > 0; operands = operands[2:] {
 				if pred, _ := source.BlockNumbered(operands[1].Value); l.Model.IsTile(param) || l.isInteger(phi, operands[0]) {
 					edgeFrom[pred].Args[i] = tileOf(operands[0])
+				} else if l.given != nil && operands[0].IsUndef() {
+					edgeFrom[pred].Args[i] = l.Model.AddConstant(0) // so the entry stays empty
 				}
 			}
 		}

@@ -44,6 +44,7 @@ type matcher struct {
 	addedCode
 	addedSlots
 	loads
+	filling *filling // nil outside a given config
 }
 
 type outBlock struct {
@@ -210,6 +211,9 @@ func (m *matcher) matchBlock(b machine.BlockID) {
 // matchAdded goes through added code, and reports whether it has stopped at the counterpart of want.
 // It also stops at the terminators of a block, other than those of a guard.
 func (m *matcher) matchAdded(want *machine.Instr) (found bool) {
+	if m.given != nil {
+		m.awaitGiven(want)
+	}
 	for m.err == nil {
 		got := m.current()
 		switch {
@@ -240,6 +244,8 @@ func (m *matcher) matchOld(want, got *machine.Instr) bool {
 		}
 		m.phis = scratch.Append(m.in.Scratch, m.phis, phiPair{want, m.at})
 		return true
+	case want.IsPseudo() && m.given != nil:
+		return m.matchGiven(want, got)
 	case want.IsPseudo():
 		return m.matchTileOp(want, got)
 	}

@@ -22,6 +22,7 @@ const (
 	clamped              // size if they are valid; else 0
 	differences          // 0, or the zero flag, exactly if the config had all the compared bytes
 	savedFlags
+	savedAL // what $al held before a given config
 )
 
 // untested is no size.
@@ -150,6 +151,8 @@ func (m *matcher) matchNew(got, want *machine.Instr) {
 		switch _, movesSlot := m.slotAt(m.operands); {
 		case movesSlot:
 			accepted = m.matchSlotMove(got)
+		case m.given != nil && isByteMove(got):
+			accepted = m.filling != nil && m.matchByteMove(got, m.operands)
 		case got.Def == machine.NoReg:
 			accepted = m.matchEffect(got, m.operands)
 		default:
@@ -239,7 +242,9 @@ func (m *matcher) matchClearing() bool {
 		}
 		m.at.Index++
 	}
-	m.at.Index--
+	if m.at.Index--; m.given != nil {
+		m.startFilling()
+	}
 	return true
 }
 
@@ -262,18 +267,22 @@ func (m *matcher) matchStore(operands []machine.Operand) bool {
 		return true
 	}
 	colsb, end := m.factOf(stored), m.at
-	sizes := [2]tileir.Size{rows.size, colsb.size}
 	m.at = start
+	m.recordEntry(r, rows, colsb)
+	m.at = end
+	return true
+}
+
+func (m *matcher) recordEntry(r tileir.Reg, rows, colsb fact) {
+	sizes := [2]tileir.Size{rows.size, colsb.size}
 	switch {
 	case rows.kind == plain && colsb.kind == plain:
 	case rows.kind == clamped && colsb.kind == clamped && rows.tested == colsb.tested && testsJust(rows.tested, sizes):
 		sizes = m.clamp(sizes)
 	default:
-		m.fail(start, "gives tmm%d a shape that may be invalid here, and is not clamped as a whole", r)
+		m.fail(m.at, "gives tmm%d a shape that may be invalid here, and is not clamped as a whole", r)
 	}
 	m.record(tileir.Edit{Kind: tileir.SetEntry, Dst: r, Sizes: sizes})
-	m.at = end
-	return true
 }
 
 // testsJust reports whether a mask is that of a Clamp of some sizes.

@@ -103,6 +103,8 @@ func (m *matcher) matchNewTileOp(got *machine.Instr) bool {
 		return true
 	case got.Kind == machine.Release:
 		edit.Kind = tileir.Release
+	case m.given != nil:
+		return false
 	case got.Kind == machine.LoadConfig && isConfig:
 		edit.Kind, edit.Offset = tileir.LoadConfig, offset
 	case got.Kind == machine.StoreConfig && isConfig:

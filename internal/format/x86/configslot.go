@@ -55,11 +55,19 @@ func (s ConfigSlot) SetByte(offset tileir.ConfigOffset, value Byte) {
 	}
 }
 
-// Store writes a tile's entry.
-func (s ConfigSlot) Store(tile tileir.Reg, entry Entry) {
-	for half, value := range entry {
-		s.SetByte(tileir.EntryOffsets(tile)[half], value)
-	}
+// SetFrom writes the low byte of a physical register.
+func (s ConfigSlot) SetFrom(offset tileir.ConfigOffset, r General) {
+	s.Address(s.Editor.Add().Text("MOV8mr "), offset).Text(", ").Text(r.LowByte()).End()
+}
+
+// LoadAL reads one byte into $al.
+func (s ConfigSlot) LoadAL(offset tileir.ConfigOffset) {
+	s.Address(s.Editor.Add().Text("$al = MOV8rm "), offset).End()
+}
+
+// QuarterInPlace divides one byte by 4. It changes $eflags.
+func (s ConfigSlot) QuarterInPlace(offset tileir.ConfigOffset) {
+	s.Address(s.Editor.Add().Text("SHR8mi "), offset).Text(", 2" + deadFlags).End()
 }
 
 // Load loads the config at an offset with the given opcode: LDTILECFG, or its pseudo.

@@ -21,26 +21,14 @@ const (
 
 // PhysRegs finds out what is busy where, a block at a time and only when asked.
 type PhysRegs struct {
-	f      *machine.Function
-	blocks [][]Busy
-	live   []string
-	reads  []string
-	table  []Busy
+	f     *machine.Function
+	live  []string
+	reads []string
+	table []Busy
 }
 
 // NewPhysRegs does no work yet.
 func NewPhysRegs(f *machine.Function) *PhysRegs { return &PhysRegs{f: f} }
-
-// Before returns what is busy before an instruction, or at the end of its block.
-func (p *PhysRegs) Before(at machine.Position) Busy {
-	if p.blocks == nil {
-		p.blocks = make([][]Busy, len(p.f.Blocks))
-	}
-	if p.blocks[at.Block] == nil {
-		p.blocks[at.Block] = slices.Clone(p.InBlock(at.Block))
-	}
-	return p.blocks[at.Block][at.Index]
-}
 
 // Entering returns what is busy on the edges into a block.
 func (p *PhysRegs) Entering(b machine.BlockID) Busy {
