@@ -51,7 +51,7 @@ func (p *prover) factOf(size tileir.Size) fact {
 		return fact{}
 	}
 	s := p.symbolOf(size.Value())
-	if s.kind() == constant {
+	if s.kind() == constant && !p.given { // a given config leaves out a constant that is too large, whatever its low byte
 		s = makeSymbol(constant, int32(uint8(s.id())))
 	}
 	return fact{value: s}
@@ -235,7 +235,11 @@ func (p *prover) compute(edit *tileir.Edit) {
 	case tileir.LowByte, tileir.Move:
 		p.define(edit.Results[0], p.use(edit.Sizes[0], edit), edit)
 	case tileir.Quarter:
-		p.define(edit.Results[0], fact{value: p.usePlain(edit.Sizes[0], edit).quartered()}, edit)
+		whole := p.usePlain(edit.Sizes[0], edit)
+		if v := edit.Sizes[0].Value(); whole.kind() == quarter && p.isOldInteger(v) {
+			whole = makeSymbol(lowByte, int32(p.f.RootOf(v))) // the input's own quarter has a name
+		}
+		p.define(edit.Results[0], fact{value: whole.quartered()}, edit)
 	case tileir.Clamp:
 		values := [2]symbol{p.usePlain(edit.Sizes[0], edit), p.usePlain(edit.Sizes[1], edit)}
 		tested := values

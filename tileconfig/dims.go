@@ -65,9 +65,6 @@ func (p *pass) across(d program.Dim, edge *tileir.Edge) program.Dim {
 		return d
 	}
 	earlier := p.dimOf(p.Input(integerIn(d), edge))
-	if earlier.IsConstant() {
-		earlier &= math.MaxUint8
-	}
 	if isQuarter(d) {
 		return quartered(earlier)
 	}

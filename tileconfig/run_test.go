@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tilecfg/tilecfg"
+	"github.com/tilecfg/tilecfg/check"
 	"github.com/tilecfg/tilecfg/internal/testing/emu"
 	"github.com/tilecfg/tilecfg/internal/testing/randprog"
 	"github.com/tilecfg/tilecfg/mir"
@@ -92,6 +93,26 @@ func TestConfigsHoldTheShapes(t *testing.T) {
 			body: spilled + "CONFIG; " + reloaded + "$tmm0 = PTILEZEROV $dx, $ax; RET 0",
 			want: []string{"63, $noreg, $al", "$al = MOV8rm %stack.0, 1, $noreg, 63", "63, $noreg, 0"},
 		},
+		"a phi of a part of a register and of nothing": {
+			body: constants + "%n:gr32 = COPY $edx; CONFIG; JCC_1 %bb.2, 4, implicit undef $eflags; bb.1:; CONFIG; bb.2:; %m:gr16 = PHI undef %r, %bb.0, %n.sub_16bit, %bb.1; $tmm0 = PTILEZEROV %m, %c; RET 0",
+			want: []string{"gr8 = COPY %n.sub_8bit"}, avoid: "SETCCr",
+		},
+		"a quarter of a phi, taken after the config": {
+			body: constants + "%n:gr8 = COPY $dl; CONFIG; bb.1:; %k:gr8 = PHI %n, %bb.0; %q:gr8 = SHR8ri %k, 2, implicit-def dead $eflags; $tmm0 = PTILEZEROV %q, %c; RET 0",
+			want: []string{"SHR8ri %n, 2"},
+		},
+		"a quarter of a quarter": {
+			body: constants + "%n:gr8 = COPY $dl; %k:gr8 = SHR8ri %n, 2; CONFIG; %q:gr8 = SHR8ri %k, 2; $tmm0 = PTILEZEROV %q, %c; RET 0",
+			want: []string{"SHR8ri %k, 2, implicit-def dead $eflags"},
+		},
+		"a shape in $ax that no block lists as live": {
+			body: spilled + "CONFIG; bb.1:; " + reloaded + "$tmm0 = PTILEZEROV $dx, $ax; RET 0",
+			want: []string{"63, $noreg, $al"},
+		},
+		"a zero with a debug location": {
+			body: constants + "CONFIG; $tmm0 = PTILEZEROV %r, %c, debug-location !7; RET 0",
+			want: []string{"TILEZERO debug-location !7"},
+		},
 		"physical registers across blocks": {
 			body: "CONFIG; bb.1:; $tmm0 = PTILEZEROV $r8w, $cx; JCC_1 %bb.1, 4, implicit undef $eflags; bb.2:; RET 0",
 			want: []string{"48, $noreg, $r8b", "16, $noreg, $cl"},
@@ -125,6 +146,7 @@ func TestFaultsAreLocated(t *testing.T) {
 		{"CONFIG; JCC_1 %bb.2, 4; bb.1:; $tmm0 = PTILEZEROV $dx, $cx; bb.2:", 10, "is in physical registers"},
 		{constants + zero, 9, "no config loaded"},
 		{constants + "CONFIG; CALL64pcrel32 &g, csr_64; " + zero, 11, "no config loaded"},
+		{constants + "INLINEASM_BR &\"\", 1, %bb.2; CONFIG; bb.1:; RET 0; bb.2 (inlineasm-br-indirect-target):; " + zero, 14, "no config loaded"},
 		{constants + "CONFIG; $tmm0 = PTILEZEROV %c, %c", 10, "64 rows"},
 		{"$dx = MOV16ri 6; CONFIG; $tmm0 = PTILELOADDV $dx, $dx, ADDRESS", 9, "6 bytes per row"},
 		{constants + "%t:tile = PTILEZEROV %r, %c", 9, "virtual tile"},
@@ -215,6 +237,7 @@ func FuzzRun(f *testing.F) {
 		if output, err := configure(text); err != nil {
 			var located *mir.Error
 			require.ErrorAs(t, err, &located)
+			require.NotErrorAs(t, err, new(*check.Error))
 		} else {
 			_, err = mir.Parse("output.mir", output)
 			require.NoError(t, err)

@@ -36,7 +36,10 @@ func LiftGiven(source *machine.Function) (*Given, error) {
 	}
 	g.Function = lift(source, Options{}, g)
 	g.work.Given, g.work.Quarters = true, g.quarters
-	for _, b := range source.Graph().Postorder() {
+	for b := range machine.BlockID(len(source.Blocks)) {
+		if !source.Graph().Reachable(b) {
+			continue
+		}
 		for i, param := range g.Model.Blocks[b].Params {
 			g.paramIndex[param] = i
 		}
@@ -71,29 +74,18 @@ func (l *lifter) liftGivenTileInstr(to *tileir.Instr, at tileir.Position) {
 	}
 }
 
-// shiftedBy2 returns the origin of the register that r is a quarter of, if r comes from the shift of [x86.ConfigSlot.Quarter].
-func (l *lifter) shiftedBy2(r machine.Reg) (x86.Origin, bool) {
+// liftQuarter knows the shift of [x86.ConfigSlot.Quarter], so that a config before it can do it itself, as for the rows of a reloaded B tile.
+func (l *lifter) liftQuarter(r machine.Reg) {
 	def, _ := l.Source.Def(r)
 	in := l.Source.At(def)
-	if in.Opcode() != "SHR8ri" {
-		return x86.Origin{}, false
-	}
-	operands := l.Source.ReadOperands(nil, in)
-	if len(operands) != 2 || !l.isInteger(in, operands[0]) || !operands[1].Is(machine.Immediate, 2) {
-		return x86.Origin{}, false
-	}
-	return l.origins.Of(operands[0].Reg()), true
-}
-
-// liftQuarter lets a config that precedes such a shift do it itself, as the rows of a reloaded B tile need.
-func (l *lifter) liftQuarter(r machine.Reg) {
-	whole, isQuarter := l.shiftedBy2(r)
-	if !isQuarter {
+	l.operands = l.Source.ReadOperands(l.operands[:0], in)
+	if in.Opcode() != "SHR8ri" || len(l.operands) != 2 || !l.isInteger(in, l.operands[0]) || !l.operands[1].Is(machine.Immediate, 2) {
 		return
 	}
+	whole := l.origins.Of(l.operands[0].Reg())
 	if info := &l.Model.Values[valueOf(r)]; whole.Root == machine.NoReg {
 		info.Kind, info.Number = tileir.Constant, uint16(uint8(whole.Constant))/4
-	} else if _, again := l.shiftedBy2(whole.Root); !again {
+	} else {
 		l.given.quarters[int32(valueOf(r))] = int32(l.need(whole.Root))
 	}
 }
