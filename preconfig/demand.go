@@ -1,5 +1,9 @@
 package preconfig
 
+// A demand sums up what a run of ops asks of the registers, so that Divide can weigh runs without allocating them.
+// Invariant: unless it is overfull, a demand's least counts add up to at most eight, so one config can run every op of it.
+// The savings are estimates, and only steer choices.
+
 import (
 	"math"
 	"slices"

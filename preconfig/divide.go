@@ -1,5 +1,8 @@
 package preconfig
 
+// Invariants: regions do not overlap, cover every op that needs a register, and give each op the registers that it needs at once.
+// A loop lies in one region, or else no region has ops both inside and outside it.
+
 import (
 	"cmp"
 	"slices"

@@ -1,5 +1,8 @@
 package preconfig
 
+// Invariants: a guess never changes the entry of a register that is live or needed at its point, and each run-time entry
+// that is not certain to be used is clamped. So a wrong guess costs a config, and never a fault.
+
 import (
 	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"

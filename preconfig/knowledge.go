@@ -1,5 +1,9 @@
 package preconfig
 
+// This is a forward analysis of what the config holds, to a fixed point.
+// Invariant: an entry is known only while its Dims stand for the values that were written. It is forgotten at a
+// join that those do not dominate, since a loop may have defined them anew.
+
 import (
 	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"

@@ -1,7 +1,7 @@
 package preconfig
 
-// This file estimates how often each guard finds the wrong config. The estimates steer the
-// placing of spills and feed the reports; no result is right or wrong because of them.
+// How often a guard finds the wrong config is an estimate. It steers the placing of spills and feeds the reports;
+// no result is right or wrong because of it.
 //
 // A guard misses for three reasons. No config is loaded: that happens at most once for each call that
 // wipes one, and once for the function. A run-time shape has changed: that is taken to be rare.

@@ -1,5 +1,10 @@
 package preconfig
 
+// Place finds the points where a config may be needed (points.go), adds guesses at later shapes to each (foresight.go),
+// decides which of them load, guard or do nothing (knowledge.go), and then writes them as steps.
+//
+// Invariant: each tile that is live across a config is restored behind it, in the same register and under the same guard.
+
 import (
 	"slices"
 

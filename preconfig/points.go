@@ -1,5 +1,8 @@
 package preconfig
 
+// Invariants: every step that starts a value in a register has a point before it in its own node, with no call, no
+// definition of its shape and no use of that register in another shape between them. No point precedes a Stop that its steps follow.
+
 import (
 	"sort"
 

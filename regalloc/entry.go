@@ -1,5 +1,8 @@
 package regalloc
 
+// Invariants: a block with one predecessor starts as that one ends. A rigid block and an idle join start with nothing in registers.
+// Any other choice is right, since the edges are reconciled afterwards (moves.go).
+
 import (
 	"cmp"
 	"slices"

@@ -1,5 +1,7 @@
 package regalloc
 
+// Invariants: no tile is in a register at the start or the end of a region, and under one config a register has one shape.
+
 import (
 	"slices"
 

@@ -1,5 +1,8 @@
 package regalloc
 
+// Invariants, before each op: a live value is in at most one register. If it is in none, or that register is marked Stored, it is in its
+// slot, or can be had without one, as a zero or by repeating its load. Entry and Exit record the registers at the ends of each block.
+
 import (
 	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"

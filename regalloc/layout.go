@@ -1,5 +1,7 @@
 package regalloc
 
+// Invariant: a region's registers are bound once in a round, and keep their shapes until the region ends.
+
 import (
 	"cmp"
 	"slices"

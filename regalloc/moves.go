@@ -1,5 +1,8 @@
 package regalloc
 
+// Invariants: no slot or register is overwritten while a move has yet to read it. A cycle of slots is broken through one
+// spare slot, and a register that is borrowed for a move is restored. An idle edge uses no tile register.
+
 import (
 	"slices"
 

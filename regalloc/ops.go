@@ -1,5 +1,8 @@
 package regalloc
 
+// Invariants: the operands of an op are in different registers, and a register that holds one is never evicted for another.
+// A dot product overwrites its accumulator, so one that is still live is stored or copied first.
+
 import (
 	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/program"

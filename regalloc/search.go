@@ -1,5 +1,8 @@
 package regalloc
 
+// Invariants: each round is a whole, right allocation, and the last one costs no more than the first. A loop has at most nine choices,
+// and all loops try theirs in the same rounds, so the number of rounds does not grow with the function.
+
 import (
 	"cmp"
 	"slices"

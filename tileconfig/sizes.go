@@ -1,5 +1,7 @@
 package tileconfig
 
+// Invariant: a size is computed where it is used, from values that are defined there. Only phis of sizes last beyond one config or guard.
+
 import (
 	"cmp"
 	"slices"

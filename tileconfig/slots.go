@@ -1,5 +1,7 @@
 package tileconfig
 
+// Invariant: two slots of the plan share a stack slot only if their leases do not overlap.
+
 import (
 	"cmp"
 	"slices"

@@ -1,5 +1,8 @@
 package decision
 
+// Invariant: on every path from a value's definition to a reload, its slot is written first. A spill may therefore move to the
+// definition, which dominates every reload, and may go only if no reload follows it.
+
 import (
 	"slices"
 

@@ -1,5 +1,7 @@
 package decision
 
+// Invariant: a step is dropped only if nothing reads what it writes. A cold step may not run, so it ends no register's life.
+
 import (
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"

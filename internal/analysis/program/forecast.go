@@ -1,5 +1,8 @@
 package program
 
+// Invariant: a forecast repeats only Pure instructions, on values that are defined where it stands. It may come out wrong,
+// so it enters a config only clamped, and the guard at the real use still compares the real value.
+
 import (
 	"slices"
 

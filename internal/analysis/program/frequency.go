@@ -1,5 +1,7 @@
 package program
 
+// Invariant: every reachable block and edge has a positive, finite frequency. They only steer choices.
+
 import (
 	"slices"
 

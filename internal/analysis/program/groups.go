@@ -1,5 +1,7 @@
 package program
 
+// Invariant: no two values of a group are live at once, so the group can have one slot, and a move between them costs nothing.
+
 import (
 	"cmp"
 	"slices"

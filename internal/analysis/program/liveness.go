@@ -2,6 +2,7 @@ package program
 
 import (
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // IsLive reports whether a value is live at a position.
@@ -51,7 +52,7 @@ func (p *Program) DefPos(v Value) Pos {
 	return p.Blocks[p.Values[v].Block].Start
 }
 
-func (p *Program) findLiveRanges() {
+func (p *Program) findLiveRanges() error {
 	starts := scratch.Make[int32](p.Memory, len(p.Values)+1)
 	p.eachRead(func(v Value, _ Use) { starts[v+1]++ })
 	for v := range p.Values {
@@ -63,7 +64,10 @@ func (p *Program) findLiveRanges() {
 		reads[next], p.Values[v].Reads = read, reads[starts[v]:next+1]
 	})
 	w := newLiveWalker(p)
-	for v := range Value(len(p.Values)) {
+	for b := range p.Blocks {
+		w.enter(int32(b), len(p.Blocks[b].Phis))
+	}
+	for v := Value(0); int(v) < len(p.Values) && w.crowded == None; v++ {
 		info := &p.Values[v]
 		switch n := len(info.Reads); {
 		case n == 0 && info.Op != None:
@@ -77,5 +81,8 @@ func (p *Program) findLiveRanges() {
 			}
 		}
 	}
-	w.walk()
+	if w.walk(); w.crowded != None {
+		return p.Func.Errorf(p.Position(w.crowded, tileir.BeforeBlock), "more than %d tiles are live into this block; keep them in an array, and load each where it is used", MaxLiveTiles)
+	}
+	return nil
 }

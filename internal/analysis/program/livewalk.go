@@ -1,11 +1,17 @@
 package program
 
+// Invariants: each value's ranges are sorted and disjoint. Between batches, all sets are empty, so a batch costs only the blocks that it is live in.
+
 import (
 	"iter"
 	"math/bits"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 )
+
+// MaxLiveTiles bounds the tiles that are live into one block, and with them the work for each block.
+// So many would take twice the 8 MiB of a usual stack.
+const MaxLiveTiles = 16384
 
 const (
 	batchSize = 64
@@ -44,11 +50,15 @@ type liveWalker struct {
 	found   [][]Range // by member of the batch
 	ranges  []Range
 	samples []Value
+
+	entering []int32 // by block: how many values are live into it
+	crowded  int32   // a block with more than MaxLiveTiles of them, or None
 }
 
 func newLiveWalker(p *Program) *liveWalker {
 	words := len(p.Blocks)/64 + 1
 	return scratch.New(p.Memory, liveWalker{
+		entering: scratch.Make[int32](p.Memory, len(p.Blocks)), crowded: None,
 		Program: p, found: scratch.Make[[]Range](p.Memory, batchSize), batch: scratch.Reserve[Value](p.Memory, batchSize),
 		sets: scratch.Make[liveSets](p.Memory, len(p.Blocks)), mentioned: scratch.Make[valueSet](p.Memory, len(p.Loops)+1),
 		touched: scratch.Make[uint64](p.Memory, words), pending: scratch.Make[uint64](p.Memory, words), ranges: scratch.Reserve[Range](p.Memory, len(p.Values)+len(p.Values)/4),
@@ -58,6 +68,12 @@ func newLiveWalker(p *Program) *liveWalker {
 func (w *liveWalker) setRanges(v Value, ranges ...Range) {
 	w.ranges = scratch.AppendAll(w.Memory, w.ranges, ranges)
 	w.Values[v].Ranges = w.ranges[len(w.ranges)-len(ranges) : len(w.ranges) : len(w.ranges)]
+}
+
+func (w *liveWalker) enter(b int32, values int) {
+	if w.entering[b] += int32(values); w.entering[b] > MaxLiveTiles && w.crowded == None {
+		w.crowded = b
+	}
 }
 
 func (w *liveWalker) touch(b int32) {
@@ -149,6 +165,7 @@ func (w *liveWalker) collectRanges() {
 				w.found[i] = scratch.Append(w.Memory, w.found[i], Range{from[i], reads[passed[i]-1].At + 1})
 			}
 			open, openUntil = sets.out, block.End+2
+			w.enter(b, bits.OnesCount64(uint64(sets.in)))
 			w.sample(&block.Active, sets.in&w.mentioned[block.Loop+1], maxActive)
 			w.sample(&block.Through, sets.in&^w.mentioned[block.Loop+1], maxThrough)
 			w.sets[b].in, w.sets[b].out, w.sets[b].defined = 0, 0, 0

@@ -1,5 +1,8 @@
 package program
 
+// Invariants: ops are in the order of the blocks and of their instructions. If a rigid block can reach tile work,
+// each edge into it follows the Put ops of its phis and a Wipe, so that no tile crosses it in a register.
+
 import (
 	"slices"
 

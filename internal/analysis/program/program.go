@@ -238,7 +238,9 @@ func New(f *tileir.Func) (*Program, error) {
 	if err := p.checkFixedTiles(); err != nil {
 		return nil, err
 	}
-	p.findLiveRanges()
+	if err := p.findLiveRanges(); err != nil {
+		return nil, err
+	}
 	p.groupValues()
 	p.measurePhis()
 	return p, nil

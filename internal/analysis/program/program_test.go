@@ -1,7 +1,9 @@
 package program_test
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,6 +12,7 @@ import (
 	"github.com/tilecfg/tilecfg/internal/analysis/program"
 	"github.com/tilecfg/tilecfg/internal/analysis/workspace"
 	"github.com/tilecfg/tilecfg/internal/testing/sketch"
+	"github.com/tilecfg/tilecfg/plan"
 	"github.com/tilecfg/tilecfg/tileir"
 )
 
@@ -122,5 +125,21 @@ func TestALoadIsRepeatedOnlyWhileItsMemoryStays(t *testing.T) {
 		f.Blocks[0].Instrs[1].Spares = spares
 		p := analyse(t, f)
 		assert.Equal(t, repeatable, p.CanRepeatBefore(p.value("t"), 1))
+	}
+}
+
+func TestTooManyLiveTilesAreRefused(t *testing.T) {
+	for count, refused := range map[int]bool{program.MaxLiveTiles: false, program.MaxLiveTiles + 1: true} {
+		var loads, stores strings.Builder
+		for i := range count {
+			fmt.Fprintf(&loads, "t%d = load 16 64;", i)
+			fmt.Fprintf(&stores, "store 16 64 t%d;", i)
+		}
+		_, err := plan.New(&sketch.New(loads.String()+"-> 1\n"+stores.String()).Func, tileir.DefaultCosts())
+		if refused {
+			require.ErrorContains(t, err, "more than 16384 tiles are live")
+		} else {
+			require.NoError(t, err)
+		}
 	}
 }

@@ -1,5 +1,8 @@
 package program
 
+// Invariant: on every edge, the shape of a phi is that of its input. Where inputs differ, it is a phi of sizes:
+// one of the function's own if that has the same inputs, or else a new one.
+
 import (
 	"math/bits"
 	"slices"

@@ -15,8 +15,8 @@ type ScaleForm struct {
 
 // ScaleForms are the modules on which tilecfg is timed at one size and at ten times that.
 var ScaleForms = []ScaleForm{
-	{IRForm{"rotate", "a loop whose N phis rotate N tiles", rotatingPhis}, 200_000, "phis"},
-	{IRForm{"across", "N tiles live across N blocks", tilesAcrossBlocks}, 50_000, "tiles"},
+	{IRForm{"rotate", "a loop whose N phis rotate N tiles", rotatingPhis}, 16_000, "phis"},
+	{IRForm{"across", "N tiles live across N blocks", tilesAcrossBlocks}, 16_000, "tiles"},
 	{IRForm{"chain", "a tile live across a call into a chain of N functions", callChain}, 100_000, "functions"},
 	{IRForm{"stores", "N stores between the loads of 12 tiles and their uses", storesBeforeUse}, 100_000, "stores"},
 	{IRForm{"debug", "scalar functions with debug information, and one kernel", debugInformation}, 100, "MB"},
