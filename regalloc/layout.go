@@ -148,7 +148,7 @@ func (a *global) bindingCost(shape program.ShapeID, r decision.Reg) float64 {
 		return hadIt
 	case previous == none:
 		return unused
-	case a.AreTwins(previous, shape), a.AreCopies(a.Shapes[previous][0], a.Shapes[shape][0]) && a.AreCopies(a.Shapes[previous][1], a.Shapes[shape][1]):
+	case a.AreTwins(previous, shape), a.AreCopiedShapes(previous, shape):
 		return hadTwin
 	case a.lastUse[previous] < a.pos:
 		return finished

@@ -8,6 +8,11 @@ type Copier interface {
 	Original(at tileir.Position) int32
 }
 
+// AreCopiedShapes is AreCopies for both halves of two shapes.
+func (p *Program) AreCopiedShapes(a, b ShapeID) bool {
+	return p.AreCopies(p.Shapes[a][0], p.Shapes[b][0]) && p.AreCopies(p.Shapes[a][1], p.Shapes[b][1])
+}
+
 // AreCopies reports whether two Dims are equal, or come from one instruction before unrolling or forecasting.
 func (p *Program) AreCopies(x, y Dim) bool {
 	if x == y || x.IsConstant() || y.IsConstant() {

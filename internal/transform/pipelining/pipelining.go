@@ -79,14 +79,14 @@ func (t *tuner) unroll() error {
 	}
 	p := newProposer(base.model, loops, &t.Costs)
 	var kept []unroll.Request
-	for _, propose := range [...]func(kept []unroll.Request) []unroll.Request{p.rotations, p.turns, p.outerTurns} {
+	for _, propose := range [...]func(kept []unroll.Request) []unroll.Request{p.rotations, p.longerRings, p.turns, p.outerTurns} {
 		proposed := propose(kept)
 		// If some loops gain nothing, the others get one more try without them.
 		for range 2 {
 			if len(proposed) == 0 || !t.start() {
 				break
 			}
-			v, err := t.tryUnrolled(base.ir, loops, slices.Concat(kept, proposed))
+			v, err := t.tryUnrolled(base.ir, loops, merge(kept, proposed))
 			if err != nil {
 				return err
 			}
@@ -107,12 +107,20 @@ func (t *tuner) unroll() error {
 				continue
 			}
 			if t.keepIfBetter(v) {
-				kept = append(kept, proposed...)
+				kept = merge(kept, proposed)
 			}
 			break
 		}
 	}
 	return nil
+}
+
+// merge adds requests to those that are kept, in place of any for the same loop.
+func merge(kept, proposed []unroll.Request) []unroll.Request {
+	isReplaced := func(old unroll.Request) bool {
+		return slices.ContainsFunc(proposed, func(r unroll.Request) bool { return r.Loop == old.Loop })
+	}
+	return append(slices.DeleteFunc(slices.Clone(kept), isReplaced), proposed...)
 }
 
 func (t *tuner) tryUnrolled(f *llvmir.Function, loops *unroll.Loops, requests []unroll.Request) (*version, error) {

@@ -187,11 +187,11 @@ func (p *proposer) lifetimes(loop int32) (trip, longest float64, fresh int) {
 	return max(matrix, loads, stores, 1), longest, fresh
 }
 
-// outerTurns proposes the loops around reductions into one sum. With two registers for it, the next sum can start
-// while the last is being stored. Several sums would take the registers that their factors need.
+// outerTurns proposes the loops around reductions into one or two sums. With two registers for each, the next
+// can start while the last is being stored. More sums would take the registers that their factors need.
 func (p *proposer) outerTurns(kept []unroll.Request) []unroll.Request {
 	return p.fit(kept, largestInTurn, func(body *loopBody, most int32) unroll.Request {
-		if body.height != 2 || body.mostHeld != 1 || p.costs.ReuseGap == 0 {
+		if body.height != 2 || body.mostHeld == 0 || body.mostHeld > 2 || p.costs.ReuseGap == 0 {
 			return unroll.Request{}
 		}
 		return unroll.Request{Factor: min(2, most)}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
 	"github.com/tilecfg/tilecfg/internal/transform/unroll"
+	"github.com/tilecfg/tilecfg/palette"
 	"github.com/tilecfg/tilecfg/tileir"
 )
 
@@ -17,9 +18,11 @@ type ring struct {
 	isOpen bool
 }
 
+// mostCopies is as long as a ring can be.
+const mostCopies = palette.Tiles
+
 // rotations proposes the loops that have rings.
 func (p *proposer) rotations(kept []unroll.Request) []unroll.Request {
-	const mostCopies = 8
 	return p.fit(kept, largestWithoutCopies, func(body *loopBody, most int32) unroll.Request {
 		rings := p.findRings(body.loop)
 		request := unroll.Request{Factor: 1}
@@ -37,6 +40,22 @@ func (p *proposer) rotations(kept []unroll.Request) []unroll.Request {
 		}
 		return request
 	})
+}
+
+// longerRings proposes a larger factor for the short loops that have lost their copies, so that idle registers can join in.
+func (p *proposer) longerRings(kept []unroll.Request) (proposed []unroll.Request) {
+	for _, request := range kept {
+		rings, factor := p.findRings(request.Loop), request.Factor
+		addsCopies := func(r ring) bool { return !r.isOpen && factor%r.length == 0 && request.Factor%r.length != 0 }
+		for request.Factor++; slices.ContainsFunc(rings, addsCopies); {
+			request.Factor++
+		}
+		with := append(proposed, request)
+		if request.Factor <= mostCopies && p.Size(p.Blocks(request.Loop)...)*int(request.Factor) <= largestInTurn && p.Growth(merge(kept, with), none) <= mostGrowth {
+			proposed = with
+		}
+	}
+	return proposed
 }
 
 func copiesPerTrip(rings []ring, factor int32) (copies float64) {
