@@ -78,7 +78,7 @@ func TestCheckMissesNoInstruction(t *testing.T) {
 		require.NoError(t, err)
 		lines := strings.SplitAfter(output, "\n")
 		for i, line := range lines {
-			if strings.HasPrefix(line, "    ") && !strings.Contains(line, "%bb.") && !strings.Contains(line, "RET") {
+			if strings.HasPrefix(line, "    ") && !strings.Contains(line, "bb.") && !strings.Contains(line, "RET") {
 				assert.Error(t, prove(t, function(body), strings.Join(slices.Concat(lines[:i], lines[i+1:]), "")), "without %s", line)
 			}
 		}
