@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tilecfg/tilecfg/internal/driver/heap"
 	"github.com/tilecfg/tilecfg/internal/driver/interrupt"
 	"github.com/tilecfg/tilecfg/internal/driver/settings"
 	"github.com/tilecfg/tilecfg/internal/driver/wrap"
@@ -21,7 +22,10 @@ const (
 	exitUsage   = 2
 )
 
-func main() { os.Exit(run(os.Args[1:])) }
+func main() {
+	heap.DelayCollection()
+	os.Exit(run(os.Args[1:]))
+}
 
 func run(args []string) int {
 	root := newRootCommand()

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tilecfg/tilecfg/internal/driver/heap"
 	"github.com/tilecfg/tilecfg/internal/driver/output"
 	"github.com/tilecfg/tilecfg/internal/format/bitcode"
 	"github.com/tilecfg/tilecfg/internal/format/source"
@@ -93,7 +94,7 @@ func readAll(name string, file *os.File) (string, error) {
 // readInParallel shares out the page faults, which are most of the cost. A mapping would be faster still,
 // but the process would die if the file shrank.
 func readInParallel(name string, file io.ReaderAt, size int) (string, error) {
-	data := make([]byte, size)
+	data := heap.Dense(size)
 	share := size/runtime.GOMAXPROCS(0) + 1
 	var readers errgroup.Group
 	for start := 0; start < size; start += share {
