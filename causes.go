@@ -74,8 +74,8 @@ func (s *Step) advice() string {
 		return "Start the tile work before the loop, or test before it whether there is any."
 	case s.Cause == CauseCall && !strings.HasPrefix(s.Reason, "call to "):
 		return "Move it before or after the tile work, or mark its path unlikely."
-	case s.Cause == CauseJoin && s.Loop == nil:
-		return "Give the tile the same shape on all paths, or use it before they meet."
+	case s.Cause == CauseJoin && (s.Loop == nil || s.Edge != none && s.Edge != s.Loop.Header):
+		return "If the tile starts several sums, load each on its own. Else keep it in one variable on all paths."
 	}
 	return causes[s.Cause].advice
 }

@@ -4,11 +4,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // Overhead is a set of things that an allocation may have to add, and that [Options.FailOn] can refuse.
 //
 // A step counts as in a loop unless it is on a cold path, or behind a guard that skips it on most trips. See [Step].
+// A microkernel that a loop calls is in that loop.
 type Overhead uint8
 
 // The kinds of overhead.
@@ -59,12 +62,36 @@ func (e *OverheadError) Error() string { return e.At.Error() }
 // Unwrap returns At.
 func (e *OverheadError) Unwrap() error { return e.At }
 
-func (s *Step) overhead() (o Overhead) {
+// markCallsInLoops finds the microkernels that run within a loop of some caller.
+func markCallsInLoops(results []*Result) {
+	microkernels := map[string]*Report{}
+	var work []*Report
+	for _, result := range results {
+		if report := result.Report; report != nil {
+			work = append(work, report)
+			if report.Input.Border == tileir.SharedConfig {
+				microkernels[result.Name] = report
+			}
+		}
+	}
+	for ; len(work) > 0 && len(microkernels) > 0; work = work[1:] {
+		for i := range work[0].Steps {
+			step := &work[0].Steps[i]
+			if callee := microkernels[step.microkernel]; callee != nil && !callee.isCalledInLoop && work[0].isInLoop(step) {
+				callee.isCalledInLoop, work = true, append(work, callee)
+			}
+		}
+	}
+}
+
+func (r *Report) isInLoop(s *Step) bool { return !s.Cold && (s.Loop != nil || r.isCalledInLoop) }
+
+func (r *Report) overheadOf(s *Step) (o Overhead) {
 	isSpill := s.Kind == StepSpill || s.Kind == StepReload
 	if isSpill {
 		o = AnySpill
 	}
-	if s.Loop == nil || s.Cold {
+	if !r.isInLoop(s) {
 		return o
 	}
 	if s.Guarded && s.Kind == StepConfig {
@@ -88,7 +115,7 @@ func (r *Result) refusals(failOn Overhead) (errs []error) {
 		var worst *Step
 		count := 0
 		for step := range r.Report.Remarks() {
-			if step.overhead()&failOn&kind != 0 {
+			if r.Report.overheadOf(step)&failOn&kind != 0 {
 				if count++; worst == nil || step.Frequency > worst.Frequency {
 					worst = step
 				}

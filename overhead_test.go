@@ -1,6 +1,7 @@
 package tilecfg_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,4 +65,21 @@ func TestOverheadNames(t *testing.T) {
 	assert.ErrorContains(t, err, `there is no overhead ""`)
 	_, err = tilecfg.Run(&strings.Builder{}, strings.NewReader(""), tilecfg.Options{FailOn: 0x80})
 	assert.ErrorContains(t, err, "there is no overhead 0x80")
+}
+
+func TestAGuardThatMostlyMissesIsAConfigInALoop(t *testing.T) {
+	ir := irOf(t, "clang-22", "explain/usual-call.c")
+	results, err := tilecfg.RunIR(&strings.Builder{}, strings.NewReader(ir), tilecfg.Options{FailOn: tilecfg.ConfigInLoop})
+	assert.ErrorContains(t, err, "config-in-loop: guarded config: ")
+	require.Len(t, results, 1)
+}
+
+func TestAMicrokernelIsInTheLoopThatCallsIt(t *testing.T) {
+	options := tilecfg.Options{FailOn: tilecfg.SpillInLoop}
+	_, err := tilecfg.RunIR(&strings.Builder{}, strings.NewReader(irOf(t, "clang-22", "faults/tiles-behind-a-pointer.c")), options)
+	assert.ErrorContains(t, err, "in step: spill-in-loop: ")
+
+	results, err := tilecfg.RunIR(&strings.Builder{}, strings.NewReader(irOf(t, "clang-22", "explain/members.cpp", "-O0")), options)
+	assert.ErrorContains(t, err, "in _ZN4blas4Sums3addEPKc: spill-in-loop: ")
+	assert.True(t, slices.ContainsFunc(results[0].Report.Steps, func(s tilecfg.Step) bool { return s.Reason == "call to blas::Sums::add" }))
 }

@@ -33,6 +33,8 @@ type Report struct {
 	// Cycles are per call. Overhead is the part that goes to remarks.
 	Cycles, Overhead float64
 	Timed            Timing
+
+	isCalledInLoop bool
 }
 
 // Timing is the modelled cycles per call where loads, stores and dot products overlap.
@@ -104,13 +106,14 @@ type Step struct {
 	// InputLine and OutputLine index the lines of the Report.
 	InputLine, OutputLine int
 	// Location is the place in the source that the step is there for, such as the call that makes a tile spill.
-	// Without debug information it is that of Before.
+	// In MIR without debug information it is that of Before.
 	Location Location
 
 	// Reached is how often the step is come to, if only to be skipped by its guard.
 	Frequency, Reached, Cycles float64
 
-	blamed tileir.Position
+	blamed      tileir.Position
+	microkernel string // the symbol of a callee that shares the config
 }
 
 // Tile is a value in a register.

@@ -25,16 +25,18 @@ func (r *Report) listIR(f *irformat.Function) {
 
 func (r *Report) locateIR(f *irformat.Function, lines *locate.IR) {
 	start, hasStart := lines.Start()
-	r.locate(locator{
-		inSource: func(at tileir.Position) (locate.Location, bool) { return lines.Near(f.Instr(at)) },
-		inInput: func(at tileir.Position) locate.Location {
-			if hasStart {
-				return start
-			}
-			return locationOf(f.IR.Place(f.IR.Instrs[f.Instr(at)].First))
-		},
-		files: lines.Files,
-	})
+	inFile := func(at tileir.Position) locate.Location {
+		return locationOf(f.IR.Place(f.IR.Instrs[f.Instr(at)].First))
+	}
+	in := locator{inSource: func(at tileir.Position) (locate.Location, bool) { return inFile(at), true }, inInput: inFile}
+	if hasStart {
+		in = locator{
+			inSource: func(at tileir.Position) (locate.Location, bool) { return lines.Near(f.Instr(at)) },
+			inInput:  func(tileir.Position) locate.Location { return start },
+			files:    lines.Files,
+		}
+	}
+	r.locate(in)
 	if hasStart {
 		r.Location = Location(start)
 	}

@@ -57,6 +57,7 @@ func (o *Options) deferRefusals() Overhead {
 }
 
 func refuse(results []*Result, failOn Overhead) error {
+	markCallsInLoops(results)
 	var refusals []error
 	for _, result := range results {
 		refusals = append(refusals, result.refusals(failOn)...)

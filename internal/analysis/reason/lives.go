@@ -23,7 +23,11 @@ type Lives struct {
 	lifeNames, groupNames []name
 	// zeros has, for each tileir value that is zero on every path, a value that an instruction zeroes.
 	zeros []tileir.Value
+	// next has the phi or the sum that each value goes into, or several.
+	next []tileir.Value
 }
+
+const several tileir.Value = -1
 
 type name struct {
 	text string
@@ -85,9 +89,9 @@ func (l *Lives) NameOfLife(v tileir.Value) string {
 	return cmp.Or(l.lifeNames[l.Of(v)].text, l.variables[v].Name, "zero")
 }
 
-// NameOfZero names a zero after the tile that it starts or, if that has no variable, after its own.
+// NameOfZero names a zero after its own variable, unless it starts several tiles.
 func (l *Lives) NameOfZero(z Zeroing) string {
-	if own := l.variables[z.Zero]; own.Key != "" && l.variables[z.Starts].Key == "" && l.lifeNames[l.Of(z.Starts)].rank < declared {
+	if own := l.variables[z.Zero]; own.Key != "" && l.next[z.Zero] != several {
 		return own.Name
 	}
 	return l.Name(z.Starts)
@@ -136,7 +140,6 @@ func (l *Lives) entering(b int32, param int) tileir.Value {
 
 // followFlows joins the values that share a slot, and each value with the one phi or sum that it goes into.
 func (l *Lives) followFlows() {
-	const several = -1
 	values := l.p.Values
 	for v := range values {
 		if values[v].Kind != program.Zero {
@@ -144,10 +147,11 @@ func (l *Lives) followFlows() {
 		}
 	}
 	l.groups = slices.Clone(l.sets)
-	next := make([]tileir.Value, len(l.zeros)) // by value
+	next := make([]tileir.Value, len(l.zeros))
+	l.next = next
 	flow := func(from, to tileir.Value) {
 		switch {
-		case from == tileir.NoValue || l.zeros[from] != tileir.NoValue:
+		case from == tileir.NoValue:
 		case next[from] == tileir.NoValue:
 			next[from] = to
 		case next[from] != several && l.Of(next[from]) != l.Of(to):
@@ -169,7 +173,7 @@ func (l *Lives) followFlows() {
 		}
 	}
 	for from, to := range next {
-		if to > tileir.NoValue {
+		if to > tileir.NoValue && l.zeros[from] == tileir.NoValue {
 			l.join(tileir.Value(from), to)
 		}
 	}

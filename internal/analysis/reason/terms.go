@@ -19,6 +19,8 @@ type Terms interface {
 	Size(v tileir.Value) (name, place string)
 	// Describe names an instruction that takes the tile unit, such as "call to f".
 	Describe(at tileir.Position) string
+	// Microkernel returns the symbol of the callee of a call that shares its config, or "".
+	Microkernel(at tileir.Position) string
 	// Move explains a load or a store that the author has not written as such.
 	Move(at tileir.Position) (Move, bool)
 	// Loop tells what the source says of a loop.
@@ -88,6 +90,9 @@ func (t PlainTerms) Describe(at tileir.Position) string {
 	}
 	return words
 }
+
+// Microkernel implements Terms.
+func (PlainTerms) Microkernel(tileir.Position) string { return "" }
 
 // Move implements Terms.
 func (PlainTerms) Move(tileir.Position) (Move, bool) { return Move{}, false }

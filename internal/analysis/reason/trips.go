@@ -4,6 +4,8 @@ package reason
 // so that its figures do not depend on whether the loop was unrolled, or on whether its counter is in a register.
 
 import (
+	"math"
+
 	"github.com/tilecfg/tilecfg/tileir"
 )
 
@@ -38,7 +40,9 @@ type loopShape struct {
 	entries, trips float64
 	latch          int32
 	exits          int
-	testsAtEnd     bool
+	exit           int32 // the last block that has one
+	// lastTrip is the share of a trip that comes before the exit.
+	lastTrip float64
 }
 
 // CountLoops returns the counts of the plan's loops.
@@ -64,10 +68,8 @@ func (f *Finder) CountLoops() []LoopCount {
 		switch main := unrolled[sibling{loop.Parent, shape.Place}]; {
 		case shape.Trips > 0:
 			count.Trips, count.Basis = float64(shape.Trips), Known
-		case headers > 0 && shape.testsAtEnd:
-			count.Trips, count.Basis = headers*copies, Known
 		case headers > 1:
-			count.Trips, count.Basis = (headers-1)*copies, Known
+			count.Trips, count.Basis = math.Round((headers-1+shape.lastTrip)*copies), Known
 		case count.Unrolled > 1:
 			count.Trips = max(usualTrips, copies)
 		case main > 1: // it does the trips that its unrolled sibling leaves over
@@ -98,38 +100,49 @@ func (f *Finder) shapeLoops() []loopShape {
 		own[block.Loop] = append(own[block.Loop], block.ID)
 		for _, e := range block.Succs {
 			if edge := &p.Edges[e]; !p.InLoop(edge.To, block.Loop) && edge.Input.Kind != tileir.Early {
-				shapes[block.Loop].exits++
+				shapes[block.Loop].exits, shapes[block.Loop].exit = shapes[block.Loop].exits+1, int32(b)
 			}
 		}
 	}
 	for l := range int32(len(shapes)) {
-		shape, header, repeats := &shapes[l], &p.Blocks[p.Loops[l].First], 0.0
+		shape, header := &shapes[l], &p.Blocks[p.Loops[l].First]
 		for _, e := range header.Preds {
 			if edge := &p.Edges[e]; edge.IsBack() {
-				shape.latch, repeats = edge.From, repeats+edge.Freq
+				shape.latch = edge.From
 			} else {
 				shape.entries += edge.Freq
 			}
 		}
-		shape.testsAtEnd = shape.latch == p.Loops[l].First || !f.leaves(p.Loops[l].First, l) || f.leaves(shape.latch, l)
-		if shape.testsAtEnd {
-			repeats = header.Freq
-		}
-		shape.trips = 1
-		if shape.entries > 0 && repeats > 0 {
-			shape.trips = repeats / shape.entries
-		}
+		f.measureTrip(shape, header.Freq, own[l])
 		shape.SourceLoop = f.terms.Loop(LoopBlocks{Header: header.ID, Own: own[l], Contains: func(b tileir.BlockID) bool { return p.InLoop(p.Index[b], l) }})
 	}
 	return shapes
 }
 
-// leaves reports whether a block has an edge out of a loop.
-func (f *Finder) leaves(b, loop int32) bool {
-	for _, e := range f.p.Blocks[b].Succs {
-		if !f.p.InLoop(f.p.Edges[e].To, loop) {
-			return true
+// measureTrip counts a trip by the tile work on every path through the loop, since an exit may lie anywhere in it.
+func (f *Finder) measureTrip(shape *loopShape, headerFreq float64, own []tileir.BlockID) {
+	var work, runs, beforeExit float64
+	for _, id := range own {
+		b := f.p.Index[id]
+		if !f.p.Dominates(b, shape.latch) {
+			continue
+		}
+		ops := float64(f.p.Blocks[b].EndOp - f.p.Blocks[b].FirstOp)
+		work, runs = work+ops, runs+ops*f.p.Blocks[b].Freq
+		if b <= shape.exit {
+			beforeExit += ops
 		}
 	}
-	return false
+	switch {
+	case work > 0:
+		runs, shape.lastTrip = runs/work, beforeExit/work
+	case shape.exit >= shape.latch:
+		runs, shape.lastTrip = headerFreq, 1
+	default:
+		runs = min(f.p.Blocks[shape.latch].Freq, headerFreq)
+	}
+	shape.trips = 1
+	if shape.entries > 0 && runs > 0 {
+		shape.trips = runs / shape.entries
+	}
 }

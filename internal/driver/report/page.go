@@ -29,8 +29,14 @@ type pageData struct {
 // The input reaches the page only as JSON, whose encoder escapes markup, and is shown only as text nodes.
 func WritePage(w io.Writer, title string, results []*tilecfg.Result) error {
 	data, files := pageData{Title: title, Empty: nothingToAllocate, Functions: []functionPage{}}, sources{}
+	seen := map[string]int{}
 	for _, result := range byOverhead(results) {
-		data.Functions = append(data.Functions, pageOf(result, files))
+		page := pageOf(result, files)
+		// A microkernel and its entry have one symbol, but need a URL each.
+		if seen[result.Name]++; seen[result.Name] > 1 {
+			page.Symbol += fmt.Sprint(" ", seen[result.Name])
+		}
+		data.Functions = append(data.Functions, page)
 	}
 	out := bufio.NewWriter(w) // keeps the first error for Flush
 	fmt.Fprintf(out, "%s<style>\n%s</style>\n<script id=\"data\" type=\"application/json\">", pageFile("page.html"), pageFile("page.css"))

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
@@ -24,7 +25,8 @@ const testdata = "../../../testdata/"
 // explainC allocates a C file, or the standard input for "-", as explain does.
 func explainC(t *testing.T, path, stdin string) []*tilecfg.Result {
 	t.Helper()
-	ir := llvmtest.Run(t, "clang-22", stdin, "-O2", "-g", "-mamx-int8", "-mamx-bf16", "-S", "-emit-llvm", "-x", "c", path, "-o", "-")
+	ir := llvmtest.Run(t, "clang-22", stdin, "-O2", "-g", "-fno-discard-value-names",
+		"-mamx-int8", "-mamx-bf16", "-S", "-emit-llvm", "-x", "c", path, "-o", "-")
 	results, err := tilecfg.RunIR(io.Discard, strings.NewReader(ir), tilecfg.Options{Explain: true})
 	require.NoError(t, err)
 	return results
@@ -101,11 +103,11 @@ func TestPageKeepsItsStateInTheURL(t *testing.T) {
 }
 
 func TestPageLeadsWithTheWorstLine(t *testing.T) {
-	b := openKernel(t, "kernels/gemm_3x3.c")
-	assert.Regexp(t, `^gemm_3x3.c:24.*__tile_dpbssd\(&c\[r\]\[s\].* c\[\d\]\[\d\].*tiles of 16x64 are live.*Use a smaller blocking`, b.texts(".card")[0])
-	b.click(".card", "gemm_3x3.c:28")
+	b := openKernel(t, "faults/tiles-in-indexed-array.c")
+	assert.Regexp(t, `^tiles-in-indexed-array.c:18.*__tile_dpbssd\(&c\[t\].* of c\[\]: c stays in memory.*constant bounds`, b.texts(".card")[0])
+	b.click(".card", ".c:21")
 	assert.Contains(t, b.texts("#source .chosen")[0], "__tile_stored")
-	assert.Equal(t, []string{"28"}, b.texts("#rows .chosen .number"))
+	assert.Equal(t, []string{"21"}, b.texts("#rows .chosen .number"))
 }
 
 func TestPageLightsTheWholeLifeOfATile(t *testing.T) {
@@ -210,8 +212,17 @@ func TestPageOfFixedRegistersSaysSo(t *testing.T) {
 
 func TestLongChartIsLaidOutOnlyWhereItIsSeen(t *testing.T) {
 	b := newTab(t)
+	_, err := chromedp.Call(b.ctx, performance.Enable, performance.EnableParams{TimeDomain: "threadTicks"})
+	require.NoError(t, err)
 	b.open("k.mir", allocate(t, straightMIR("long", 2500, false), tilecfg.Options{}))
-	t.Logf("opened in %.0f ms", evaluate[float64](b, "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"))
+	evaluate[bool](b, "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(true))))")
+	measured, err := chromedp.Call(b.ctx, performance.GetMetrics, struct{}{})
+	require.NoError(t, err)
+	for _, metric := range measured.Metrics {
+		if metric.Name == "TaskDuration" {
+			t.Logf("the page has opened in %.2f s of CPU time", metric.Value)
+		}
+	}
 	assert.Greater(t, evaluate[int](b, `document.querySelectorAll("#rows .row").length`), 5000)
 	assert.Less(t, evaluate[int](b, `[...document.querySelectorAll("#rows .row")].filter(e => e.checkVisibility({contentVisibilityAuto: true})).length`), 500)
 	b.do(chromedp.Focus("#chart"))

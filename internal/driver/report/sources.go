@@ -60,6 +60,7 @@ func hasSource(report *tilecfg.Report) bool { return len(report.Sources) > 0 }
 // note says why a function's source is not shown, or is "".
 func (s sources) note(report *tilecfg.Report) string {
 	switch {
+	case len(report.Lives) == 0:
 	case !hasSource(report):
 		return "There is no debug information, so lines and names are those of the input. Compile it with -g for those of the source."
 	case s.lines(report, report.Location.File) == nil:

@@ -40,9 +40,9 @@ func summaryOf(result *tilecfg.Result) string {
 // timingOf gives the timed figures, and what makes figures comparable although their trip counts are guessed.
 func timingOf(report *tilecfg.Report) string {
 	timed := report.Timed
-	text := fmt.Sprintf("timed, with overlap and latencies, %s, or %s if registers are not renamed", amount(timed.Renamed), amount(timed.Unrenamed))
+	text := fmt.Sprintf("timed on a scoreboard %s, or %s if registers are not renamed", amount(timed.Renamed), amount(timed.Unrenamed))
 	if timed.Bound > 0 {
-		text += fmt.Sprintf(": %.2fx and %.2fx the time of the dot products alone", timed.Renamed/timed.Bound, timed.Unrenamed/timed.Bound)
+		text += fmt.Sprintf(" (%.2fx and %.2fx the dot products alone)", timed.Renamed/timed.Bound, timed.Unrenamed/timed.Bound)
 	}
 	guessed := 0
 	for _, loop := range report.Loops {
@@ -51,7 +51,7 @@ func timingOf(report *tilecfg.Report) string {
 		}
 	}
 	if guessed > 0 {
-		text += "; the trips of " + counted(guessed, "loop") + " are guessed"
+		text += "; " + counted(guessed, "trip count") + " guessed"
 	}
 	return text
 }
@@ -68,7 +68,7 @@ func overviewTable(results []*tilecfg.Result) table {
 	t := table{{"overhead", "modelled cycles", "worst line", "function"}}
 	for _, result := range results {
 		report, worst := result.Report, ""
-		if lines := linesOf(report); len(lines) > 0 {
+		if lines := linesOf(report); len(lines) > 0 && lines[0].overhead > 0 {
 			worst = shortLocation(lines[0].first.Location)
 		}
 		t = append(t, []string{amount(report.Overhead), amount(report.Cycles), worst, report.Function})

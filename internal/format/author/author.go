@@ -30,7 +30,8 @@ type IR struct {
 	// Lowering drops what debug records say of tiles, so that is read from the function as it stands in the file.
 	input       *llvmir.Function // nil if the file has no such function
 	inputNames  *variables
-	inputStarts []int32 // by instruction of input: its offset in the file
+	inputStarts []int32  // by instruction of input: its offset in the file
+	inputTrips  []uint32 // by block of input; made on demand
 	// stored has the variables that tiles are stored to.
 	stored map[tileir.Value]reason.Variable
 }
@@ -88,7 +89,11 @@ func (a *IR) inputOf(instr int32) int32 {
 func (a *IR) Function() string {
 	name := a.PlainTerms.Function()
 	if strings.HasPrefix(name, "?") {
-		return cmp.Or(a.Lines.Subprogram().String("name"), name)
+		name = cmp.Or(a.Lines.Subprogram().String("name"), name)
+	}
+	// The entry of a microkernel has its name, but none of its tiles.
+	if a.input != nil && a.input.HasTiles() && !a.ir.HasTiles() && a.Func.Border != tileir.SharedConfig && len(a.ir.Blocks) == 1 {
+		name += " (entry)"
 	}
 	return name
 }
@@ -107,7 +112,7 @@ func (a *IR) Variable(tile tileir.Value) reason.Variable {
 		return a.stored[tile]
 	}
 	name := a.input.Instrs[instr].Name
-	if variable := a.inputNames.ofValue(name); variable.Key != "" {
+	if variable := a.inputNames.ofValue(name, aTile); variable.Key != "" {
 		return variable
 	}
 	return cmp.Or(a.stored[tile], reason.Variable{Name: cmp.Or(a.inputNames.labels[name], name)})
@@ -123,24 +128,43 @@ func (a *IR) Size(v tileir.Value) (name, place string) {
 		}
 		// A copy that unrolling has made has no debug record of its own.
 		if original := a.inputOf(instr); original != none && a.ir.Instrs[instr].Op != llvmir.Phi {
-			name = a.inputNames.ofValue(a.input.Instrs[original].Name).Name
+			name = a.inputNames.ofValue(a.input.Instrs[original].Name, aSize).Name
 		}
 	}
-	name = cmp.Or(a.names.ofValue(spelled).Name, name, a.memory.loadedVariable(instr), place, spelled)
-	if place != "" {
-		place = "at " + place
+	name = cmp.Or(a.names.ofValue(spelled, aSize).Name, name, a.memory.loadedVariable(instr), place, spelled)
+	switch {
+	case instr == none:
+		return name, "by the caller"
+	case place != "":
+		return name, "at " + place
 	}
-	return name, place
+	return name, ""
 }
 
 // Describe implements reason.Terms. It names an intrinsic after the routine that it becomes.
 func (a *IR) Describe(at tileir.Position) string {
+	if callee := a.Microkernel(at); callee != "" {
+		return "call to " + reason.ShortName(callee)
+	}
 	words := a.PlainTerms.Describe(at)
 	if intrinsic, ok := strings.CutPrefix(words, "call to llvm."); ok && !strings.HasPrefix(intrinsic, "coro.") {
 		routine, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(intrinsic, "experimental."), "constrained."), ".")
 		return "call to " + routine
 	}
 	return words
+}
+
+// Microkernel implements reason.Terms. A microkernel that has an entry has moved to a new name, which ends in its own.
+func (a *IR) Microkernel(at tileir.Position) string {
+	if a.Func.At(at).Effects&tileir.SharesConfig == 0 {
+		return ""
+	}
+	site, _ := a.ir.CallSite(&a.ir.Instrs[a.lifted.Instr(at)])
+	if _, isOwn := a.ir.Module.FindFunction(site.Name); isOwn {
+		return site.Name
+	}
+	_, own, _ := strings.Cut(site.Name, "shared.")
+	return own
 }
 
 // definition returns the instruction that defines a name, or none.

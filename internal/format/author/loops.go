@@ -6,6 +6,7 @@ import (
 
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
 	"github.com/tilecfg/tilecfg/internal/analysis/reason"
+	"github.com/tilecfg/tilecfg/internal/format/irformat"
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
 	"github.com/tilecfg/tilecfg/internal/format/locate"
 	"github.com/tilecfg/tilecfg/tileir"
@@ -19,33 +20,55 @@ func (a *IR) Loop(loop reason.LoopBlocks) reason.SourceLoop {
 			found.Place = fmt.Sprint(at)
 		}
 	}
+	byTilecfg, byCompiler, header := a.unrolling(loop)
+	found.Unrolled = byTilecfg * byCompiler
+	// The lift cannot count the trips of a loop whose copies each keep their test.
+	if byTilecfg > 1 && header != none {
+		if a.inputTrips == nil {
+			a.inputTrips = irformat.CountTrips(a.input)
+		}
+		found.Trips = int64(a.inputTrips[header]) * int64(byCompiler)
+	}
+	return found
+}
+
+// unrolling returns how many copies of a loop's body tilecfg and the compiler before it have made, and its header in the file or none.
+func (a *IR) unrolling(loop reason.LoopBlocks) (byTilecfg, byCompiler int, header graph.Node) {
 	// Every tile instruction of an unrolled loop has as many copies, or a multiple.
 	ofInput, ofSource := map[int32]int{}, map[locate.Location]int{}
-	blocks := map[graph.Node]bool{} // of the loop in the file
+	blocks := map[graph.Node]int{} // of the loop in the file, with their copies
+	header = none
 	for _, b := range loop.Own {
 		for i, in := range a.Func.Blocks[b].Instrs {
-			instr := a.inputOf(a.lifted.Instr(tileir.Position{Block: b, Index: int32(i)}))
-			if instr == none || in.Op != tileir.Dot && in.Op != tileir.Store && in.Op != tileir.Load && in.Op != tileir.Zero {
+			instr := a.lifted.Instr(tileir.Position{Block: b, Index: int32(i)})
+			if !in.Op.HasShape() || a.inputOf(instr) == none {
 				continue
 			}
-			ofInput[instr]++
-			blocks[a.input.Instrs[instr].Block] = true
-			if at, ok := a.Lines.Near(a.lifted.Instr(tileir.Position{Block: b, Index: int32(i)})); ok && ofInput[instr] == 1 {
+			ofInput[a.inputOf(instr)]++
+			if at, ok := a.Lines.Near(instr); ok && ofInput[a.inputOf(instr)] == 1 {
 				ofSource[at]++
 			}
 		}
-		if last := a.inputOf(a.ir.Terminator(graph.Node(b))); last != none {
-			blocks[a.input.Instrs[last].Block] = true
+		last := a.inputOf(a.ir.Terminator(graph.Node(b)))
+		if last == none {
+			continue
+		}
+		blocks[a.input.Instrs[last].Block]++
+		if b == loop.Header {
+			header = a.input.Instrs[last].Block
 		}
 	}
-	found.Unrolled = max(commonDivisor(ofInput), 1)
+	byTilecfg, byCompiler = max(commonDivisor(ofInput), 1), 1
+	if len(ofInput) == 0 {
+		byTilecfg = max(blocks[header], 1)
+	}
 	// Inner loops that are unrolled in full make copies too, so the counter has to agree.
 	if copies := commonDivisor(ofSource); copies > 1 {
 		if steps := a.counterSteps(blocks); steps > 0 && copies%steps == 0 {
-			found.Unrolled *= steps
+			byCompiler = steps
 		}
 	}
-	return found
+	return byTilecfg, byCompiler, header
 }
 
 func commonDivisor[Key comparable](counts map[Key]int) (divisor int) {
@@ -58,7 +81,7 @@ func commonDivisor[Key comparable](counts map[Key]int) (divisor int) {
 }
 
 // counterSteps returns how often one trip of a loop in the file advances its counter, as the debug records tell, or 0.
-func (a *IR) counterSteps(blocks map[graph.Node]bool) (steps int) {
+func (a *IR) counterSteps(blocks map[graph.Node]int) (steps int) {
 	states, counters := map[string]map[record]bool{}, map[string]bool{} // by variable
 	for b := range blocks {
 		for instr := a.input.Blocks[b].First; instr < a.input.Blocks[b].End; instr++ {
@@ -70,7 +93,7 @@ func (a *IR) counterSteps(blocks map[graph.Node]bool) (steps int) {
 					states[r.variable] = map[record]bool{}
 				}
 				states[r.variable][record{value: r.value, expression: r.expression}] = true
-				if phi := definition(a.input, r.value); phi != none && a.input.Instrs[phi].Op == llvmir.Phi && blocks[a.input.Instrs[phi].Block] {
+				if phi := definition(a.input, r.value); phi != none && isScalarPhi(a.input, phi) && blocks[a.input.Instrs[phi].Block] > 0 {
 					counters[r.variable] = true
 				}
 			}
@@ -85,83 +108,7 @@ func (a *IR) counterSteps(blocks map[graph.Node]bool) (steps int) {
 	return steps
 }
 
-// countTrips counts the trips of an unoptimised loop, whose header compares a variable in memory with a constant. It returns 0 for any other.
-func (m *memory) countTrips(loop reason.LoopBlocks) int64 {
-	const mostWriters = 64
-	header := graph.Node(loop.Header)
-	succs, branch := m.Graph.Succs(header), m.Terminator(header)
-	test := definition(m.Function, operands(m.Function, branch)[0])
-	if len(succs) != 2 || !loop.Contains(tileir.BlockID(succs[0])) || loop.Contains(tileir.BlockID(succs[1])) || test == none || keyword(m.Function, test) != "icmp" {
-		return 0
-	}
-	sides := operands(m.Function, test)
-	counter := m.loadedFrom(m.unresized(sides[0]))
-	limit, isConstant := m.constant(sides[1])
-	if !isConstant || !m.isLocal(counter) || len(m.writers[counter]) > mostWriters || m.homeOf(counter).escapes {
-		return 0
-	}
-	var first, step int64
-	starts, steps := false, 0
-	for _, store := range m.writers[counter] {
-		value, block := operands(m.Function, store)[0], m.Instrs[store].Block
-		switch {
-		case block == m.Graph.Idom(header):
-			first, starts = m.constant(value)
-		case m.Graph.Reachable(block) && loop.Contains(tileir.BlockID(block)):
-			steps++
-			if succs := m.Graph.Succs(block); len(succs) == 1 && succs[0] == header {
-				step = m.increment(value, counter)
-			}
-		}
-	}
-	if !starts || steps != 1 || step == 0 {
-		return 0
-	}
-	return tripsUntil(m.Text(m.Instrs[test].Operands.First), first, step, limit)
-}
-
-func (m *memory) unresized(value string) string {
-	if instr := definition(m.Function, value); instr != none && m.Instrs[instr].Op == llvmir.Resize {
-		return operands(m.Function, instr)[0]
-	}
-	return value
-}
-
-// constant evaluates a number, or a local variable that only ever holds one.
-func (m *memory) constant(value string) (int64, bool) {
-	value = m.unresized(value)
-	if only := m.onlyValue(value); only != "" && !m.homeOf(m.loadedFrom(value)).escapes {
-		value = only
-	}
-	return llvmir.ParseInt(value)
-}
-
-// increment returns the constant that a value adds to a counter, or 0.
-func (m *memory) increment(value, counter string) int64 {
-	instr := definition(m.Function, value)
-	if instr == none {
-		return 0
-	}
-	args := operands(m.Function, instr)
-	by, isConstant := m.constant(args[1])
-	if !isConstant || m.loadedFrom(args[0]) != counter {
-		return 0
-	}
-	return map[string]int64{"add": by, "sub": -by}[keyword(m.Function, instr)]
-}
-
-// tripsUntil returns for how many steps a predicate holds between a counter and a limit, or 0 if it never fails or never holds.
-func tripsUntil(predicate string, first, step, limit int64) int64 {
-	distance, relation := limit-first, strings.TrimLeft(predicate, "su")
-	if step < 0 {
-		distance, step, relation = -distance, -step, map[string]string{"gt": "lt", "ge": "le", "ne": "ne"}[relation]
-	}
-	switch {
-	case distance < 0:
-	case relation == "lt", relation == "ne" && distance%step == 0:
-		return (distance + step - 1) / step
-	case relation == "le":
-		return distance/step + 1
-	}
-	return 0
+func isScalarPhi(f *llvmir.Function, instr int32) bool {
+	in := &f.Instrs[instr]
+	return in.Op == llvmir.Phi && f.Tokens[in.Operands.First].Kind == llvmir.Word
 }

@@ -139,7 +139,7 @@ func (a *address) advance(element string, indices []string) {
 func (m *memory) variableAt(pointer string) reason.Variable {
 	a := m.resolve(pointer)
 	for range longestChain {
-		if variable := m.at(a.object, max(a.offset, unknownOffset)); variable.Name != "" {
+		if variable := m.at(a.object, max(a.offset, unknownOffset), aTile); variable.Name != "" {
 			return variable
 		}
 		source := m.copiedFrom(a.object)
@@ -177,9 +177,9 @@ func (m *memory) label(object string) string {
 	if strings.HasPrefix(object, "@") {
 		return reason.Demangle(llvmir.Unquote(object[1:]))
 	}
-	r, _, ok := m.best(m.addresses[object])
+	r, _, ok := m.best(m.addresses[object], aPointer)
 	if !ok {
-		r, _, _ = m.best(m.values[object])
+		r, _, _ = m.best(m.values[object], aPointer)
 	}
 	spelled, _, _ := strings.Cut(strings.Trim(object, `%"`), ".")
 	if _, isNumber := llvmir.ParseInt(spelled); isNumber {
@@ -197,5 +197,5 @@ func (m *memory) loadedVariable(instr int32) string {
 	if a.offset == unknownOffset || a.offset < 0 {
 		return ""
 	}
-	return m.at(a.object, a.offset).Name
+	return m.at(a.object, a.offset, aSize).Name
 }

@@ -31,13 +31,13 @@ func pathTo(m *llvmir.Module, variable llvmir.Node, p part) string {
 			path += "[]"
 		case size > 0 && offset >= size:
 			path, offset = path+index(offset/size), offset%size
-		case isTile(typ):
+		case isTile(typ) && p.holds == aTile:
 			path = "*" + path
 		default:
 			dot = "->"
 		}
 	}
-	for depth := 0; depth < deepestType && !isVector(typ); depth++ {
+	for depth := 0; depth < deepestType && !isVector(typ) && (p.holds != aTile || !isTile(typ)); depth++ {
 		if typ.Field("tag") == "DW_TAG_array_type" {
 			var indices string
 			indices, offset = indicesAt(m, typ, offset)
@@ -48,12 +48,11 @@ func pathTo(m *llvmir.Module, variable llvmir.Node, p part) string {
 		if !ok {
 			break
 		}
-		inner := plainType(member.Child("baseType"))
 		// The members of std::array and its kin have reserved names, which the author never writes.
-		if name := member.String("name"); name != "" && !strings.HasPrefix(name, "_M_") && !strings.HasPrefix(name, "__") && (!isTile(typ) || !isVector(inner)) {
+		if name := member.String("name"); name != "" && !strings.HasPrefix(name, "_M_") && !strings.HasPrefix(name, "__") {
 			path, dot = path+dot+name, "."
 		}
-		typ, offset = inner, offset-int64(member.Number("offset"))
+		typ, offset = plainType(member.Child("baseType")), offset-int64(member.Number("offset"))
 	}
 	return path
 }

@@ -33,7 +33,17 @@ type part struct {
 	offset int64
 	// pointee says that the variable is a pointer, and the part is in what it points to.
 	pointee bool
+	holds   content
 }
+
+// content says what a name is wanted for.
+type content uint8
+
+const (
+	aSize content = iota
+	aTile
+	aPointer
+)
 
 func findVariables(f *llvmir.Function) *variables {
 	v := &variables{Function: f, values: map[string][]record{}, addresses: map[string][]record{}, labels: map[string]string{}, paths: map[part]string{}}
@@ -117,8 +127,8 @@ func (r record) offset() int64 {
 }
 
 // best chooses among the records of a value: a variable of the function itself before one of an inlined callee,
-// and a whole variable before a part of one.
-func (v *variables) best(records []record) (chosen record, inlinedAt string, ok bool) {
+// and then a __tile1024i before its bare vector, but a size of its own before the member that it initialises.
+func (v *variables) best(records []record, holds content) (chosen record, inlinedAt string, ok bool) {
 	const tried, worstRank = 16, 4
 	least := worstRank
 	for _, r := range records[:min(len(records), tried)] {
@@ -126,7 +136,7 @@ func (v *variables) best(records []record) (chosen record, inlinedAt string, ok 
 		if call != "" {
 			rank += 2
 		}
-		if r.expression != "" {
+		if (r.expression == "") == (holds == aTile) {
 			rank++
 		}
 		if rank < least {
@@ -137,32 +147,29 @@ func (v *variables) best(records []record) (chosen record, inlinedAt string, ok 
 }
 
 // ofValue returns the variable that holds a value, if one is known.
-func (v *variables) ofValue(name string) reason.Variable {
-	r, inlinedAt, ok := v.best(v.values[name])
+func (v *variables) ofValue(name string, holds content) reason.Variable {
+	r, inlinedAt, ok := v.best(v.values[name], holds)
 	if !ok {
 		return reason.Variable{}
 	}
-	return v.variable(part{variable: r.variable, offset: r.offset()}, inlinedAt)
+	return v.variable(part{variable: r.variable, offset: r.offset(), holds: holds}, inlinedAt)
 }
 
 // at returns the variable that lies at some bits from a pointer, if one is known.
-func (v *variables) at(pointer string, offset int64) reason.Variable {
-	r, inlinedAt, isHome := v.best(v.addresses[pointer])
+func (v *variables) at(pointer string, offset int64, holds content) reason.Variable {
+	r, inlinedAt, isHome := v.best(v.addresses[pointer], aPointer)
 	if isHome {
-		// The records of assignments to parts have the address of that part, or of the whole, which is the one that counts.
-		if offset != unknownOffset && !v.isWhole(pointer) {
+		if offset != unknownOffset {
 			offset += r.offset()
 		}
-		return v.variable(part{variable: r.variable, offset: offset}, inlinedAt)
+		return v.variable(part{variable: r.variable, offset: offset, holds: holds}, inlinedAt)
 	}
-	r, inlinedAt, isPointer := v.best(v.values[pointer])
+	r, inlinedAt, isPointer := v.best(v.values[pointer], aPointer)
 	if !isPointer || r.expression != "" {
 		return reason.Variable{}
 	}
-	return v.variable(part{variable: r.variable, offset: offset, pointee: true}, inlinedAt)
+	return v.variable(part{variable: r.variable, offset: offset, pointee: true, holds: holds}, inlinedAt)
 }
-
-func (v *variables) isWhole(pointer string) bool { return v.addresses[pointer][0].expression == "" }
 
 func (v *variables) variable(p part, inlinedAt string) reason.Variable {
 	name, known := v.paths[p]

@@ -85,26 +85,3 @@ func (f *Function) Frames(in *Instr) (frames []Frame) {
 	}
 	return frames
 }
-
-// Variables returns the names in the source of the values and addresses that debug records describe, by their names in the IR.
-func (f *Function) Variables() map[string]string {
-	names := map[string]string{}
-	for i := range f.Instrs {
-		in := &f.Instrs[i]
-		callee, _, args := f.Callee(in)
-		if in.Op == DebugRecord && f.Tokens[in.Keyword+1].Kind == '(' {
-			args = f.Inside(in.Keyword + 1)
-		} else if !strings.HasPrefix(callee, "llvm.dbg.") {
-			continue
-		}
-		value, rest := f.Cut(args)
-		variable, _ := f.Cut(rest)
-		if value.Empty() || variable.Empty() || f.Tokens[value.End-1].Kind != Local || names[f.Text(value.End-1)] != "" {
-			continue
-		}
-		if name := f.Module.Node(f.Text(variable.End - 1)).String("name"); name != "" {
-			names[f.Text(value.End-1)] = name
-		}
-	}
-	return names
-}

@@ -80,7 +80,25 @@ func (x *IR) of(in *llvmir.Instr) Location {
 	if in.Op == llvmir.DebugRecord || in.Op == llvmir.Phi {
 		return Location{}
 	}
-	text := x.f.Attachment(in, "!dbg")
+	// The branch that closes a loop stands for its "for" or "while", whose place comes second in the loop's node.
+	if _, rest, isLatch := strings.Cut(x.loopNode(in), ","); isLatch {
+		start, _, _ := strings.Cut(rest, ",")
+		if at := x.resolve(strings.Trim(start, " }")); at.Line > 0 {
+			return at
+		}
+	}
+	return x.resolve(x.f.Attachment(in, "!dbg"))
+}
+
+func (x *IR) loopNode(in *llvmir.Instr) string {
+	if in.Op != llvmir.Branch {
+		return ""
+	}
+	return x.f.Attachment(in, "!llvm.loop")
+}
+
+// resolve reads a debug location, given by name or spelled out.
+func (x *IR) resolve(text string) Location {
 	at, known := x.found[text]
 	if known || text == "" {
 		return at

@@ -1,7 +1,6 @@
-// The chart of rows against registers. It comes in chunks, which the browser lays out only when they are in view.
+// The chart of rows against registers.
 
 const roles = ["idle", "kept", "read", "written", "shaped", "same-shaped"];
-const rowsPerChunk = 50, rowHeight = 18;
 
 function addCell(row, text, className, role = "gridcell") {
   return Object.assign(add(row, "span", text, className), { role });
@@ -15,40 +14,36 @@ function showRuler() {
 
 // showChart returns the element of each row.
 function showChart(f) {
-  const elements = [];
-  let reason;
-  for (let first = 0; first < f.rows.length; first += rowsPerChunk) {
-    const chunk = Object.assign(add(byId("rows"), "div", "", "chunk"), { role: "rowgroup" });
-    let textLines = 0;
-    for (let index = first; index < Math.min(first + rowsPerChunk, f.rows.length); index++) {
-      // A reason stands above its row, and holds for the rows below until the next reason or heading.
-      const row = f.rows[index];
-      if (row.heading) reason = undefined;
-      const hasReason = Boolean(row.reason) && row.reason !== reason;
-      if (hasReason) reason = row.reason;
-      if (row.heading) addCell(Object.assign(add(chunk, "div", "", "heading"), { role: "row" }), row.heading, "", "rowheader");
-      elements.push(addRow(chunk, f, index, hasReason));
-      textLines += 1 + Boolean(row.heading) + hasReason;
-    }
-    chunk.style.containIntrinsicHeight = `auto ${textLines * rowHeight}px`;
-  }
   for (const { word, meaning } of f.terms) {
     add(byId("terms"), "b", word);
     byId("terms").append(` ${meaning} `);
   }
-  return elements;
+  const parent = chunker(byId("rows"), "rowgroup");
+  let reason;
+  return f.rows.map((row, index) => {
+    if (row.heading) addCell(Object.assign(add(parent(), "div", "", "heading"), { role: "row" }), row.heading, "", "rowheader");
+    // A reason stands above its row, and holds for the rows below until the next reason or heading.
+    if (row.heading) reason = undefined;
+    const hasReason = Boolean(row.reason) && row.reason !== reason;
+    if (hasReason) reason = row.reason;
+    return addRow(parent(), f, index, hasReason);
+  });
 }
 
-function addRow(chunk, f, index, hasReason) {
-  const row = f.rows[index], div = add(chunk, "div", "", `row ${row.kind}${row.cold ? " cold" : ""}`);
+// A long shape takes a line for its rows and one for its bytes.
+const foldShape = shape => (shape.length > 10 ? shape.replace(/^(\[.*?\]|\d+)x(?=[[\d])/, "$1x\n") : shape);
+
+function addRow(parent, f, index, hasReason) {
+  const row = f.rows[index], div = add(parent, "div", "", `row ${row.kind}${row.cold ? " cold" : ""}`);
   Object.assign(div, { id: "row-" + index, role: "row" }).dataset.row = index;
   if (hasReason) {
     addCell(div, row.reason, "reason");
   }
   addCell(div, String(f.source[row.line].number), "number");
-  addCell(div, row.operation).title = row.reason ?? "";
+  const operation = addCell(div, row.operation);
+  if (row.reason) operation.title = row.reason;
   for (const { role = 0, text, life } of row.cells) {
-    const cell = addCell(div, text, "register " + roles[role]);
+    const cell = addCell(div, roles[role] === "shaped" ? foldShape(text) : text, "register " + roles[role]);
     if (life !== undefined) Object.assign(cell, { title: f.lives[life] }).dataset.life = life;
   }
   return div;

@@ -16,6 +16,17 @@ function addTable(parent, headings) {
   return add(table, "tbody");
 }
 
+// chunker returns a function that gives the parent for the next child of a long list. The children come in chunks,
+// which the browser lays out only when they are in view.
+function chunker(list, role) {
+  const chunkSize = 100;
+  let chunk, count = 0;
+  return () => {
+    if (count++ % chunkSize === 0) chunk = Object.assign(add(list, "div", "", count > 1 ? "chunk" : ""), { role });
+    return chunk;
+  };
+}
+
 const percent = share => Math.round(share * 100) + "%";
 
 function setShares(element, figures) {

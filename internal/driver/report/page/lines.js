@@ -2,9 +2,10 @@
 
 // showSource returns the element of each line.
 function showSource(f) {
+  const parent = chunker(byId("source"), "group");
   return f.source.map((line, index) => {
-    if (line.heading) add(byId("source"), "div", line.heading, "heading").role = "presentation";
-    const div = add(byId("source"), "div", "", line.cold ? "line cold" : "line");
+    if (line.heading) add(parent(), "div", line.heading, "heading").role = "presentation";
+    const div = add(parent(), "div", "", line.cold ? "line cold" : "line");
     Object.assign(div, { id: "line-" + index, role: "option" }).dataset.line = index;
     if (line.figures) setShares(div, line.figures);
     add(div, "span", line.figures?.cycles);

@@ -15,6 +15,7 @@ function showOverview() {
     const worst = add(tr, "td"), line = f.source[f.worst[0]];
     if (!line?.findings) continue;
     add(worst, "a", line.where).href = linkTo({ f, ...choiceOfLine(f, f.worst[0]) });
-    worst.append(` ${line.findings[0].what}: ${line.findings[0].why}`);
+    worst.append(` ${line.findings[0].what}: ${line.findings[0].why}.`);
+    add(worst, "p", line.findings[0].advice, "advice");
   }
 }
