@@ -1,6 +1,7 @@
 package tilecfg_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -262,7 +263,13 @@ func FuzzRunIR(f *testing.F) {
 			// This may fail where the input is not valid, as where it defines a name twice.
 			err = checkIR(input, output.String(), options)
 		}
-		var bug *tilecfg.BugError
-		assert.NotErrorAs(t, err, &bug)
+		bug, failed := errors.AsType[*tilecfg.BugError](err)
+		if !failed {
+			return
+		}
+		require.NotContains(t, bug.Error(), "panic:")
+		// The reader checks only what it needs, so text that LLVM refuses may get as far as the proof.
+		_, invalid := emu.Pipe(input, emu.Require(t, 22).Opt, "-passes=verify", "-disable-output")
+		assert.Error(t, invalid, bug)
 	})
 }

@@ -122,6 +122,8 @@ func (l *lifter) classify() error {
 		callee, _, list := ir.Callee(in)
 		intrinsic, isAMX := llvmir.FindIntrinsic(callee)
 		switch {
+		case in.Operands.Empty() && in.Op != llvmir.Exit:
+			return ir.Errorf(in.Keyword, "this instruction has no operands; check the file with opt -passes=verify")
 		case !isAMX && ir.IsDebugInfo(in):
 			info.role = debug
 		case in.Op == llvmir.Phi && ir.Text(in.Operands.First) == llvmir.TileType:
