@@ -13,15 +13,17 @@ func (g *generator) rare() string {
 // index returns a small number that is not negative.
 func (g *generator) index() string { return pick(g, append([]string{"m", "k"}, g.counters...)) }
 
-func (g *generator) loop() {
+func (g *generator) loop() { g.loopAround(g.body) }
+
+func (g *generator) loopAround(body func()) {
 	counter := g.name("i")
 	if g.oneIn(4) {
 		g.line("#pragma %s", g.either("nounroll", "unroll 2"))
 	}
-	trips := g.either("2", "3", "5", "(m & 3)", "1 + n % 5", "k / 4")
+	trips := g.either("2", "3", "5", "(m & 3)", "1 + n % 5", "k / 4", "k / 2")
 	g.block(fmt.Sprintf("for (int %[1]s = 0; %[1]s < %[2]s; %[1]s++, %[3]s) ", counter, trips, advance), func() {
 		g.counters, g.inLoop = append(g.counters, counter), true
-		g.body()
+		body()
 	}, "")
 }
 

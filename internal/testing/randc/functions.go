@@ -29,8 +29,11 @@ func (g *generator) function(header, exit string, write func()) {
 }
 
 func (g *generator) kernel() {
-	// Nothing writes to in, so it may be restrict. out may not, as a global points into it.
-	params := fmt.Sprintf("const char *%sin, char *out, int m, int n, int k", g.either("", "__restrict "))
+	params := "const char *in, char *out, int m, int n, int k"
+	g.restricted = g.oneIn(2)
+	if g.restricted {
+		params = strings.ReplaceAll(params, "*", "*__restrict ")
+	}
 	g.function(fmt.Sprintf("static void %s_body(%s)", g.symbol, params), "return;", func() {
 		opening := g.either("", "", fmt.Sprintf("if (k > %d) ", idleLimit), fmt.Sprintf("for (int i = 0; i < 2; i++) if (k > %d) ", idleLimit))
 		for g.statements > 0 {

@@ -22,6 +22,7 @@ type generator struct {
 	symbol      string
 	statements  int    // left to write
 	mutes       uint64 // a bit for each kind of statement that this program lacks, so that the others are not crowded out
+	restricted  bool   // out is restrict, so nothing reaches it through a global
 	names       int
 	helpers     []helper
 	definitions strings.Builder // finished functions
@@ -104,6 +105,8 @@ func (g *generator) statement() {
 		{1, canNest, g.guardDimension},
 		{1, canNest, g.gotoLoop},
 		{2, true, g.jumpOut},
+		{2, canNest, g.blockProduct},
+		{2, canNest, g.pipeline},
 		{3, isCXX && canNest, g.tryCatch},
 		{2, isCXX, g.throw},
 		{4, g.inTry, g.throw},

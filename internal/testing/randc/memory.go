@@ -19,7 +19,11 @@ func (g *generator) output() string { return g.somewhereIn("out") }
 func (g *generator) stride() string { return g.either("64", "64", "80", "128", "64 + 4 * n") }
 
 func (g *generator) crowded() string {
-	base := pick(g, append([]string{"out", "out", "escaped"}, g.arrays...))
+	bases := append([]string{"out", "out"}, g.arrays...)
+	if !g.restricted {
+		bases = append(bases, "escaped")
+	}
+	base := pick(g, bases)
 	return fmt.Sprintf("%s + %d", base, g.crowdedOffset())
 }
 
@@ -42,7 +46,7 @@ func (g *generator) scribble() {
 		option{2, true, func() { g.line("*(%s) += 1;", g.crowded()) }},
 		option{1, true, func() { g.line("__builtin_memset(%s, %s, 8 * m);", g.crowded(), g.noise()) }},
 		option{1, true, func() { g.line("poke(%s, n);", g.crowded()) }},
-		option{1, true, func() { g.line("poke_escaped(%d);", g.crowdedOffset()) }},
+		option{1, !g.restricted, func() { g.line("poke_escaped(%d);", g.crowdedOffset()) }},
 		option{1, len(g.arrays) > 0, func() {
 			g.line("escaped = %s; poke_escaped(%d); escaped = out;", pick(g, g.arrays), g.crowdedOffset())
 		}},

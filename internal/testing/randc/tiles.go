@@ -102,8 +102,12 @@ func (g *generator) accumulate() {
 	for range 1 + g.rng.IntN(2) {
 		c, depth := pick(g, g.tiles), pick(g, g.dims)
 		a, b := g.factor(c.height, depth), g.factor(depth, c.width)
-		g.line("__tile_%s(&%s, %s, %s);", g.either("dpbssd", "dpbsud", "dpbusd", "dpbuud", "dpbf16ps"), c, a, b)
+		g.multiply(c, a, b)
 	}
+}
+
+func (g *generator) multiply(c, a, b tile) {
+	g.line("__tile_%s(&%s, %s, %s);", g.either("dpbssd", "dpbsud", "dpbusd", "dpbuud", "dpbf16ps"), c, a, b)
 }
 
 func (g *generator) tilesOfShape(height, width string) []tile {
