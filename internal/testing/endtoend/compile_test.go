@@ -106,15 +106,15 @@ func assertNearEstimates(t *testing.T, costs []cost, mean, worst float64) {
 func TestCompileKernels(t *testing.T) {
 	kernels := compileFolder(t, "kernels")
 	assertNearEstimates(t, kernels, 1.02, 1.15)
-	all := slices.Concat(kernels, compileFolder(t, "morekernels"))
-	timed := emu.GeometricMean(figures(all, func(c cost) float64 { return c.timed }))
-	unrenamed := emu.GeometricMean(figures(all, func(c cost) float64 { return c.unrenamed }))
-	t.Logf("%.3f times the bound, and %.3f without renaming", timed, unrenamed)
+	assert.LessOrEqual(t, emu.GeometricMean(figures(kernels, func(c cost) float64 { return c.timed })), 1.30, "timed cycles over the bound")
+	assert.LessOrEqual(t, emu.GeometricMean(figures(kernels, func(c cost) float64 { return c.unrenamed })), 1.85, "the same without renaming")
 }
+
+func TestCompileMoreKernels(t *testing.T) { compileFolder(t, "morekernels") }
 
 func TestCompilePatterns(t *testing.T) {
 	for _, dir := range []string{"patterns", "morepatterns"} {
-		compileFolder(t, dir)
+		assertNearEstimates(t, compileFolder(t, dir), 1.05, 1.2)
 	}
 }
 
