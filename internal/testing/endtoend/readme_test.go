@@ -29,29 +29,28 @@ func readmeBlocks(t *testing.T, language string) (blocks []string) {
 // shell runs a command line with a folder for installed programs at the front of PATH.
 func shell(t *testing.T, dir, bin, line string) (string, error) {
 	cmd := exec.CommandContext(t.Context(), "bash", "-o", "pipefail", "-c", line)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "BINDIR="+bin, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOBIN="+bin, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
 	output, err := cmd.CombinedOutput()
 	return string(output), err
 }
 
 func TestReadme(t *testing.T) {
-	llvmtest.Require(t, "bash", "make")
+	llvmtest.Require(t, "bash")
 	kernel, err := os.ReadFile(root + "examples/tail.c")
 	require.NoError(t, err)
 	assert.Equal(t, []string{string(kernel)}, readmeBlocks(t, "c"))
 
-	bin, printed := t.TempDir(), ""
-	for line := range strings.Lines(readmeBlocks(t, "sh")[0]) {
-		if !strings.HasPrefix(line, "make test") { // which is running
-			output, err := shell(t, root, bin, line)
-			require.NoError(t, err, "%s%s", line, output)
-			printed += output
-		}
-	}
-	assert.Contains(t, printed, "$tmm0 = TILELOADD")
+	bin := t.TempDir()
+	mainJob, tests, _ := strings.Cut(readmeBlocks(t, "sh")[0], "\n")
+	assert.True(t, strings.HasPrefix(tests, "go test ./..."), "the second command runs the tests")
+	printed, err := shell(t, root, bin, mainJob)
+	require.NoError(t, err, printed)
+	assert.Contains(t, printed, "call void @llvm.x86.tdpbssd(i8")
 
 	t.Run("with LLVM", func(t *testing.T) {
-		llvmtest.Require(t, "clang-22", "llc-22")
+		llvmtest.Require(t, "clang-22")
+		printed, err := shell(t, root, bin, "go install ./cmd/tilecfg")
+		require.NoError(t, err, printed)
 		dir := t.TempDir()
 		require.NoError(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(root+"examples")))
 		for _, step := range strings.Split("\n"+strings.Join(readmeBlocks(t, "console"), ""), "\n$ ")[1:] {
@@ -60,7 +59,6 @@ func TestReadme(t *testing.T) {
 			assert.Contains(t, output, shown, line)
 			assert.Equal(t, strings.HasPrefix(shown, "error"), err != nil, "%s\n%s", line, output)
 		}
-		assert.FileExists(t, filepath.Join(dir, "tail.o"))
-		assert.FileExists(t, filepath.Join(dir, "k.s"))
+		assert.FileExists(t, filepath.Join(dir, "build/tail.o"))
 	})
 }
