@@ -46,9 +46,7 @@ func (a *global) enter() {
 	case a.IsHeader(a.block):
 		a.selectForLoop(block.Loop)
 	default:
-		a.candidates = slices.DeleteFunc(a.candidates, func(c candidate) bool {
-			return 2*c.freq < arriving && (c.freq == 0 || !a.isNeededSoon(c))
-		})
+		a.candidates = slices.DeleteFunc(a.candidates, func(c candidate) bool { return !a.keepsAtJoin(c, arriving) })
 	}
 	a.seatCandidates(block)
 	for _, phi := range block.Phis {

@@ -15,14 +15,14 @@ import (
 //
 // It runs through the blocks in order with the contents of the eight registers,
 // and then reconciles the ends of each edge. If loops have spill code, it does
-// so again with other choices of what each loop keeps, and takes the cheapest.
+// so again with other choices of what each loop keeps, and with other rules of thumb, and takes the cheapest.
 func Global(handle *plan.Plan) error {
 	p, err := decision.Advance(handle, decision.Divided, decision.Allocated)
 	if err != nil {
 		return err
 	}
 	a := newGlobal(p)
-	a.search()
+	a.searchPolicies()
 	return nil
 }
 
@@ -30,6 +30,7 @@ type global struct {
 	*decision.Plan
 	code
 	layouts
+	policy policy
 	groups []groupState // by group
 	values []valueState
 	loops  []loopState

@@ -209,6 +209,12 @@ func (a *global) evictionGain(r decision.Reg) float64 {
 		cost += a.Costs.Store
 	}
 	gain := float64(distance+1) / (cost + almostFree)
+	if a.policy.ignoresCost && cost > almostFree {
+		gain = float64(distance + 1)
+	}
+	if a.policy.evictsColdReads {
+		gain *= max(a.freq/a.Blocks[read.Block].Freq, 1)
+	}
 	if a.isPinned(r) {
 		return gain * pinnedDiscount
 	}
