@@ -8,8 +8,12 @@ package check
 //   - Any other instruction names a shape again, maybe by other integers. The input promises that a register has one
 //     shape under one config, so it is enough that each has a shape which some instruction under it names.
 //   - An entry is empty, constant and valid, clamped, or used with no branch in between.
+//
+// To stay linear, only the first instruction that comes to a block may vouch for the entries beyond it. That can make the
+// proof fail but never pass, and it does not fail on tileconfig.Run, which takes instructions and edges in the same order.
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
@@ -37,28 +41,18 @@ const (
 type givenProof struct {
 	*prover
 	configs map[int32]*[palette.Tiles]givenEntry // by the event that loads it
-	defined []uint8                              // by node: a bit for each register that has been followed from there for a load or a zero
+	passed  []uint8                              // by node: a bit for each register that has been followed from its start
 }
 
 func (p *prover) proveGiven() {
 	p.seen = claimSet{pages: scratch.Make[page](p.memory, len(p.nodes)/64+1), memory: p.memory}
 	g := givenProof{p, map[int32]*[palette.Tiles]givenEntry{}, scratch.Make[uint8](p.memory, len(p.nodes))}
 	g.readConfigs()
-	for _, how := range [...]naming{defining, offering, consuming} {
-		for i := int32(0); int(i) < len(p.events) && p.err == nil; i++ {
-			e := &p.events[i]
-			if e.kind > read || (e.kind <= zero) != (how == defining) {
-				continue
-			}
-			in := p.f.At(p.sourceOf(e))
-			if how == defining {
-				g.follow(i, e.edit.Dst, p.named(in, 0), how)
-			}
-			for tile := range in.Tiles() {
-				g.follow(i, e.edit.Srcs[tile], p.named(in, tile), how)
-			}
-		}
+	g.followAll(0, int32(len(p.events)), defining)
+	for _, b := range slices.Backward(p.input.Postorder()) {
+		g.followAll(p.nodes[p.heads[b]].firstEvent, p.nodes[p.heads[b]].endEvent, offering)
 	}
+	g.followAll(0, int32(len(p.events)), consuming)
 	for i := range int32(len(p.events)) {
 		if entries := g.configs[i]; entries != nil {
 			g.checkValid(entries)
@@ -87,6 +81,21 @@ func (g *givenProof) readConfigs() {
 	}
 }
 
+func (g *givenProof) followAll(first, end int32, how naming) {
+	for i := first; i < end && g.err == nil; i++ {
+		e := &g.events[i]
+		switch {
+		case e.kind <= zero && how == defining:
+			g.follow(i, e.edit.Dst, g.named(g.f.At(g.sourceOf(e)), 0), how)
+		case (e.kind == dot || e.kind == read) && how != defining:
+			in := g.f.At(g.sourceOf(e))
+			for tile := range in.Tiles() {
+				g.follow(i, e.edit.Srcs[tile], g.named(in, tile), how)
+			}
+		}
+	}
+}
+
 // follow takes the shape that an event names for a register back to the configs.
 func (g *givenProof) follow(origin int32, r tileir.Reg, shape [2]symbol, how naming) {
 	if how == consuming {
@@ -102,10 +111,8 @@ func (g *givenProof) follow(origin int32, r tileir.Reg, shape [2]symbol, how nam
 			g.arrive(&next, how)
 		case n == 0:
 			g.fail(e, "needs a config, but there is none on a path from the start of the function")
-		case how == defining:
-			g.defined[n] |= 1 << r
-			g.leave(&next, how)
-		case g.defined[n]>>r&1 == 0:
+		case how != offering || g.passed[n]>>r&1 == 0:
+			g.passed[n] |= 1 << r
 			g.leave(&next, how)
 		}
 	}
@@ -115,7 +122,9 @@ func (g *givenProof) leave(from *goal, how naming) {
 	if !g.seen.add(&from.claim, from.at.node) {
 		return
 	}
-	for _, l := range g.linksInto(from.at.node) {
+	links := slices.Clone(g.linksInto(from.at.node))
+	slices.SortFunc(links, func(a, b *link) int { return cmp.Compare(g.nodes[a.from.node].block, g.nodes[b.from.node].block) })
+	for _, l := range links {
 		next := goal{from.claim, l.from, l.last.config, from.origin}
 		next.uncertain = how != consuming && (from.uncertain || len(g.flow.Succs(l.from.node)) > 1)
 		for half, s := range from.shape {

@@ -2,6 +2,7 @@ package tileconfig
 
 // Each tile instruction demands shapes of its registers. A demand travels backwards, through the phis of its sizes,
 // to the given configs that serve it. Each event lets one demand per register pass, so the work is linear.
+// The first one wins. check/given.go relies on their order: loads and zeros first, and each kind in reverse postorder.
 
 import (
 	"slices"

@@ -105,6 +105,10 @@ func TestConfigsHoldTheShapes(t *testing.T) {
 			body: constants + "%n:gr8 = COPY $dl; %k:gr8 = SHR8ri %n, 2; CONFIG; %q:gr8 = SHR8ri %k, 2; $tmm0 = PTILEZEROV %q, %c; RET 0",
 			want: []string{"SHR8ri %k, 2, implicit-def dead $eflags"},
 		},
+		"a quarter of a quarter of a constant": {
+			body: constants + "%k:gr8 = SHR8ri %c, 2; CONFIG; %q:gr8 = SHR8ri %k, 2; $tmm0 = PTILEZEROV %q, %c; RET 0",
+			want: []string{"48, $noreg, 4"},
+		},
 		"a shape in $ax that no block lists as live": {
 			body: spilled + "CONFIG; bb.1:; " + reloaded + "$tmm0 = PTILEZEROV $dx, $ax; RET 0",
 			want: []string{"63, $noreg, $al"},

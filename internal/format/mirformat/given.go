@@ -1,6 +1,8 @@
 package mirformat
 
 import (
+	"slices"
+
 	"github.com/tilecfg/tilecfg/internal/format/machine"
 	"github.com/tilecfg/tilecfg/internal/format/x86"
 	"github.com/tilecfg/tilecfg/tileir"
@@ -48,6 +50,7 @@ func LiftGiven(source *machine.Function) (*Given, error) {
 			g.arrivals[edge.To] = append(g.arrivals[edge.To], Arrival{tileir.BlockID(b), edge})
 		}
 	}
+	g.foldQuarters()
 	g.liftPhysical()
 	return g, nil
 }
@@ -87,6 +90,18 @@ func (l *lifter) liftQuarter(r machine.Reg) {
 		info.Kind, info.Number = tileir.Constant, uint16(uint8(whole.Constant))/4
 	} else {
 		l.given.quarters[int32(valueOf(r))] = int32(l.need(whole.Root))
+	}
+}
+
+// foldQuarters makes the quarter of a constant a constant, where that is itself a quarter.
+func (g *Given) foldQuarters() {
+	for _, b := range slices.Backward(g.Source.Graph().Postorder()) {
+		for i := range g.Model.Blocks[b].Instrs {
+			v := g.Model.Blocks[b].Instrs[i].Result
+			if whole := g.Model.Values[g.QuarterOf(v)]; whole.Kind == tileir.Constant {
+				g.Model.Values[v].Kind, g.Model.Values[v].Number = tileir.Constant, whole.Number/4
+			}
+		}
 	}
 }
 
