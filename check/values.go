@@ -65,9 +65,10 @@ func (p *prover) findValues() {
 				continue
 			}
 			t := tile{value: in.Result, shapeFrom: in.Result, isZero: in.Op == tileir.Zero}
-			if in.Op == tileir.Copy {
+			switch in.Op {
+			case tileir.Copy:
 				t.value = p.valueOf(in.Args[0])
-			} else if in.Op == tileir.Dot {
+			case tileir.Dot:
 				dots = scratch.Append(p.memory, dots, in.Result)
 			}
 			p.tiles[in.Result] = t

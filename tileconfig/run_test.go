@@ -109,6 +109,12 @@ func TestConfigsHoldTheShapes(t *testing.T) {
 			body: constants + "%k:gr8 = SHR8ri %c, 2; CONFIG; %q:gr8 = SHR8ri %k, 2; $tmm0 = PTILEZEROV %q, %c; RET 0",
 			want: []string{"48, $noreg, 4"},
 		},
+		"uses that name one shape by several integers, on paths that are not in the order of the text": {
+			body: constants + "%a:gr16 = COPY $dx; %b:gr16 = COPY $cx; %d:gr16 = COPY $si; CONFIG; JCC_1 %bb.2, 4; bb.1:; JMP_1 %bb.4; " +
+				"bb.2:; JMP_1 %bb.4; bb.3:; PTILESTOREDV %d, %c, ADDRESS, $tmm0; RET 0; " +
+				"bb.4:; %m:gr16 = PHI %a, %bb.1, %b, %bb.2; PTILESTOREDV %m, %c, ADDRESS, $tmm0; JMP_1 %bb.3",
+			want: []string{"COPY %b.sub_8bit"}, avoid: "COPY %d.sub_8bit",
+		},
 		"a shape in $ax that no block lists as live": {
 			body: spilled + "CONFIG; bb.1:; " + reloaded + "$tmm0 = PTILEZEROV $dx, $ax; RET 0",
 			want: []string{"63, $noreg, $al"},

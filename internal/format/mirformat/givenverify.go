@@ -32,6 +32,9 @@ func verifyGiven(f *machine.Function) error {
 			}
 		}
 	}
+	if _, err := f.Graph().Nest(); err != nil {
+		return f.FunctionErrorf("%v; split the function", err)
+	}
 	return f.VerifyFlow()
 }
 
