@@ -20,11 +20,15 @@ import (
 
 var screenshots = flag.String("screenshots", "", "save pictures of the page in this `folder`")
 
-const testdata = "../../../testdata/"
+const testdata = "testdata/"
+
+// root is the project's folder, from which the tests name their sources.
+var root, _ = filepath.Abs("../../..")
 
 // explainC allocates a C file, or the standard input for "-", as explain does.
 func explainC(t *testing.T, path, stdin string) []*tilecfg.Result {
 	t.Helper()
+	t.Chdir(root)
 	ir := llvmtest.Run(t, "clang-22", stdin, "-O2", "-g", "-fno-discard-value-names",
 		"-mamx-int8", "-mamx-bf16", "-S", "-emit-llvm", "-x", "c", path, "-o", "-")
 	results, err := tilecfg.RunIR(io.Discard, strings.NewReader(ir), tilecfg.Options{Explain: true})
@@ -190,7 +194,7 @@ func TestNothingIsCutOff(t *testing.T) {
 
 func TestPageKeepsTextAsText(t *testing.T) {
 	b := newTab(t)
-	b.open("<img src=x>", explainC(t, "testdata/markup.c", ""))
+	b.open("<img src=x>", explainC(t, testdata+"explain/markup.c", ""))
 	assert.Contains(t, strings.Join(b.texts("#source .line"), "\n"), `// </script><img src=x onerror="document.title = 1"> <!--`)
 	assert.Empty(t, b.texts("img"))
 

@@ -146,7 +146,8 @@ func (p *functionPage) addSource(report *tilecfg.Report, lines []*line, files so
 				from = last.number + 1
 			}
 		}
-		for number := from; number <= to; number++ {
+		for offset := range to - from + 1 {
+			number := from + offset
 			at := lineKey{key.file, number}
 			if _, added := index[at]; added {
 				continue

@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 	"os"
@@ -101,4 +102,14 @@ func TestEachNotationReadsBack(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, config, read)
 	}
+}
+
+func TestPageOfALineFarBeyondItsFile(t *testing.T) {
+	text, err := os.ReadFile("testdata/last-line.ll")
+	require.NoError(t, err)
+	results, err := tilecfg.RunIR(io.Discard, bytes.NewReader(text), tilecfg.Options{Explain: true})
+	require.NoError(t, err)
+	var page strings.Builder
+	require.NoError(t, report.WritePage(&page, "", results))
+	assert.Equal(t, 1, strings.Count(page.String(), `"number":9223372036854775807`))
 }
