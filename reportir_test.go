@@ -172,6 +172,9 @@ func TestCalleeOfAnUnoptimisedCall(t *testing.T) {
 
 	text := strings.Replace(sampleText(t, "call"), "CALL64pcrel32 &opaque,", "%callee:gr64 = MOV64ri &hook\n    CALL64r %callee,", 1)
 	assert.Contains(t, remarksOf(explained(t, text, tilecfg.Global)), "spill of %t: call to hook")
+
+	text = strings.Replace(sampleText(t, "call"), "&opaque", "target-flags(x86-plt) <mcsymbol hook>", 1)
+	assert.Contains(t, remarksOf(explained(t, text, tilecfg.Global)), "spill of %t: call to hook")
 }
 
 func TestReportsOfRandomIR(t *testing.T) {

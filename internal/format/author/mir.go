@@ -18,8 +18,8 @@ type MIR struct {
 // OfMIR returns the terms of a lifted function.
 func OfMIR(f *mirformat.Function) MIR { return MIR{reason.PlainTerms{Func: &f.Model}, f} }
 
-// Describe implements reason.Terms. It finds the callee of a call through a register that has just been given a symbol's address,
-// as unoptimised code and the large code model have it.
+// Describe implements reason.Terms. It finds the callee where llc -O0 names it as an assembler symbol,
+// and where a register has just been given its address, as in the large code model.
 func (a MIR) Describe(at tileir.Position) string {
 	const reach = 32
 	words, source := a.PlainTerms.Describe(at), a.lifted.Source
@@ -27,6 +27,10 @@ func (a MIR) Describe(at tileir.Position) string {
 		return words
 	}
 	instrs := source.Blocks[at.Block].Instrs
+	if _, symbol, isDirect := strings.Cut(instrs[at.Index].String(), "<mcsymbol "); isDirect {
+		name, _, _ := strings.Cut(symbol, ">")
+		return "call to " + reason.ShortName(strings.Trim(name, `"`))
+	}
 	_, target, _ := strings.Cut(instrs[at.Index].String(), " %")
 	target, _, _ = strings.Cut(target, ",")
 	for i := at.Index - 1; i >= max(at.Index-reach, 0); i-- {
