@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -64,10 +65,10 @@ func (b *bench) compareOnRandom(sample randomSample) error {
 }
 
 func (b *bench) try(programs []randprog.Program) ([]trial, error) {
-	// One refusal would stop llc on a whole module, so each program goes through it alone first.
+	// One refusal by llc or the assembler would stop a whole module, so each program goes through llc alone first.
 	programs = slices.DeleteFunc(programs, func(p randprog.Program) bool {
-		_, err := b.llvm.Compile(p.IR(), emu.O2)
-		return err != nil
+		assembly, err := b.llvm.Compile(p.IR(), emu.O2)
+		return err != nil || repeatsRegister(assembly)
 	})
 	if len(programs) == 0 {
 		return nil, nil
@@ -96,6 +97,13 @@ func (b *bench) try(programs []randprog.Program) ([]trial, error) {
 		}
 	}
 	return slices.DeleteFunc(trials, func(t trial) bool { return t.results[0].Err != nil }), nil
+}
+
+var dotProduct = regexp.MustCompile(`\ttdp\w+\t(%tmm\d), (%tmm\d), (%tmm\d)`)
+
+// repeatsRegister reports whether a dot product names a register twice, which does not assemble.
+func repeatsRegister(assembly string) bool {
+	return slices.ContainsFunc(dotProduct.FindAllStringSubmatch(assembly, -1), func(r []string) bool { return r[1] == r[2] || r[1] == r[3] || r[2] == r[3] })
 }
 
 func (b *bench) printTrials(sample randomSample, trials []trial) (failures error) {

@@ -23,7 +23,7 @@ const testdata = "../../../testdata/"
 var (
 	soak      = flag.Bool("soak", false, "compile each kernel in every way, and try many more random programs")
 	firstSeed = flag.Uint64("seed", 1, "the first seed of the random programs")
-	programs  = flag.Int("programs", 0, "how many random programs each test tries, in place of its own number")
+	wanted    = flag.Int("programs", 0, "how many random programs each test tries, in place of its own number")
 	keep      = flag.String("keep", "", "write each random program that fails to this folder")
 )
 
@@ -58,8 +58,8 @@ func command(t *testing.T) string {
 // sampleSize returns how many random programs a test tries.
 func sampleSize(usually, inSoak int) int {
 	switch {
-	case *programs > 0:
-		return *programs
+	case *wanted > 0:
+		return *wanted
 	case *soak:
 		return inSoak
 	}

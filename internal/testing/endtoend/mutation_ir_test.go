@@ -1,6 +1,7 @@
 package endtoend
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -78,7 +79,7 @@ func checkIR(before, after string, options tilecfg.Options) error {
 // TestNoIRMutantMisbehaves runs on the emulator every mutant that the checker accepts.
 func TestNoIRMutantMisbehaves(t *testing.T) {
 	llvm := emu.Require(t, 22)
-	counts := tally{rejected: map[string]int{}, harmless: map[string]int{}}
+	counts := newTally()
 	t.Run("programs", func(t *testing.T) {
 		eachBatch(t, sampleSize(24, 500), 1, randprog.AllForIR, func(t *testing.T, batch int, programs []randprog.Program) {
 			program, options := programs[0], tilecfg.Options{Strategy: strategies[batch%3/2], OnReturn: tilecfg.Release}
@@ -94,25 +95,20 @@ func TestNoIRMutantMisbehaves(t *testing.T) {
 				if mutant == "" {
 					continue
 				}
-				passes, outcome := checkIR(input, mutant, options) == nil, counts.rejected
-				if passes {
-					outcome = counts.harmless
-					assembly, err := llvm.Compile(mutant, emu.O0)
-					if err == nil {
-						_, err = module.With(strict).Check(assembly)
-					}
-					if !assert.NoError(t, err, "the checker accepts %q in %v", m.name, program) {
-						keepFailure(t, "mutant.ll", mutant)
-					}
+				passes := checkIR(input, mutant, options) == nil
+				counts.add(m, passes)
+				if !passes {
+					continue
 				}
-				counts.Lock()
-				outcome[m.name]++
-				counts.Unlock()
+				assembly, err := llvm.Compile(mutant, emu.O0)
+				if err == nil {
+					_, err = module.With(strict).Check(assembly)
+				}
+				if !assert.NoError(t, err, "the checker accepts %q in %v", m.name, program) {
+					keepFailure(t, fmt.Sprint("mutant", program.Seed, ".ll"), mutant)
+				}
 			}
 		})
 	})
-	for _, m := range irMutations {
-		t.Logf("%s: %d rejected, %d accepted and right", m.name, counts.rejected[m.name], counts.harmless[m.name])
-		assert.Positive(t, counts.rejected[m.name], m.name)
-	}
+	counts.assertEachWasRejected(t, irMutations)
 }

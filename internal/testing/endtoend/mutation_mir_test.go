@@ -5,9 +5,7 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -19,13 +17,6 @@ import (
 	"github.com/tilecfg/tilecfg/internal/testing/randprog"
 	"github.com/tilecfg/tilecfg/mir"
 )
-
-// mutation changes a function at a line that matches its pattern. It returns nil if it cannot.
-type mutation struct {
-	name    string
-	pattern string
-	apply   func(lines []string, at int, random *rand.Rand) []string
-}
 
 const (
 	spillLine  = `TILESTORED %stack`
@@ -61,30 +52,6 @@ var mutations = []mutation{
 	{"tile trusted across a call", `ADJCALLSTACKUP`, dropAfter(reloadLine + "|LDTILECFG")},
 	{"load moved past a store", loadLine, sinkPast(`TILESTORED %\d|MOV\d+m[ir] %\d`)},
 	{"load repeated past a store", reloadLine, repeatLoad},
-}
-
-func drop(count int) func([]string, int, *rand.Rand) []string {
-	return func(lines []string, at int, _ *rand.Rand) []string { return slices.Delete(lines, at, at+count) }
-}
-
-func rewrite(pattern, replacement string) func([]string, int, *rand.Rand) []string {
-	return func(lines []string, at int, _ *rand.Rand) []string {
-		lines[at] = regexp.MustCompile(pattern).ReplaceAllString(lines[at], replacement)
-		return lines
-	}
-}
-
-func renumber(pattern string, change func(int, *rand.Rand) int) func([]string, int, *rand.Rand) []string {
-	return func(lines []string, at int, random *rand.Rand) []string {
-		places := regexp.MustCompile(pattern).FindAllStringSubmatchIndex(lines[at], -1)
-		if places == nil {
-			return nil
-		}
-		place := places[random.IntN(len(places))]
-		n, _ := strconv.Atoi(lines[at][place[2]:place[3]])
-		lines[at] = lines[at][:place[2]] + strconv.Itoa(change(n, random)) + lines[at][place[3]:]
-		return lines
-	}
 }
 
 // blockEnd returns the index of the first line after at that jumps or starts another block.
@@ -127,44 +94,21 @@ func repeatLoad(lines []string, at int, _ *rand.Rand) []string {
 	return nil
 }
 
-// mutate returns a mutant of a function, or "" if the mutation finds no place in it.
-func (m mutation) mutate(function string, random *rand.Rand) string {
-	lines, pattern := strings.Split(function, "\n"), regexp.MustCompile(m.pattern)
-	var places []int
-	for i, line := range lines {
-		if pattern.MatchString(line) {
-			places = append(places, i)
-		}
-	}
-	if places == nil {
-		return ""
-	}
-	if mutant := strings.Join(m.apply(lines, places[random.IntN(len(places))], random), "\n"); mutant != function {
-		return mutant
-	}
-	return ""
-}
-
 func passesCheck(before *mir.Function, after string) bool {
 	functions, err := mir.Parse("mutant", after)
 	return err == nil && check.Function(before, functions[0], check.Options{}) == nil
 }
 
-type tally struct {
-	sync.Mutex
-	rejected, harmless map[string]int
-}
-
 // TestNoMutantMisbehaves runs on the emulator every mutant that the checker accepts.
 func TestNoMutantMisbehaves(t *testing.T) {
 	llvm := emu.Require(t, 22)
-	counts := tally{rejected: map[string]int{}, harmless: map[string]int{}}
+	counts := newTally()
 	t.Run("programs", func(t *testing.T) {
 		eachBatch(t, sampleSize(30, 1000), 15, randprog.All, func(t *testing.T, _ int, programs []randprog.Program) {
 			var survivors []randprog.Program
 			var texts, names []string
 			for _, program := range programs {
-				for m, text := range mutantsThatPass(t, program, &counts) {
+				for m, text := range mutantsThatPass(t, program, counts) {
 					text = strings.Replace(text, " kernel\n", " "+randprog.Symbol(len(survivors))+"\n", 1)
 					survivors, texts, names = append(survivors, program), append(texts, text), append(names, m)
 				}
@@ -184,10 +128,7 @@ func TestNoMutantMisbehaves(t *testing.T) {
 			}
 		})
 	})
-	for _, m := range mutations {
-		t.Logf("%s: %d rejected, %d accepted and right", m.name, counts.rejected[m.name], counts.harmless[m.name])
-		assert.Positive(t, counts.rejected[m.name], m.name)
-	}
+	counts.assertEachWasRejected(t, mutations)
 }
 
 func mutantsThatPass(t *testing.T, program randprog.Program, counts *tally) func(func(string, string) bool) {
@@ -205,13 +146,8 @@ func mutantsThatPass(t *testing.T, program randprog.Program, counts *tally) func
 				if mutant == "" {
 					continue
 				}
-				passes, outcome := passesCheck(functions[0], mutant), counts.rejected
-				if passes {
-					outcome = counts.harmless
-				}
-				counts.Lock()
-				outcome[m.name]++
-				counts.Unlock()
+				passes := passesCheck(functions[0], mutant)
+				counts.add(m, passes)
 				if passes && !yield(fmt.Sprintf("%q (%v)", m.name, strategy), mutant) {
 					return
 				}
