@@ -92,18 +92,21 @@ func TestSumsTakeTurns(t *testing.T) {
 // The load that nothing reads gets the register of a factor that is loaded next, and must not be moved after that.
 func TestUnreadLoadStaysAhead(t *testing.T) {
 	f := newStraightLine()
-	var sums [6]tileir.Value
+	rows := f.AddConstant(8)
+	var sums [5]tileir.Value // which leave one register for A and two for B
+	for i := range sums {
+		sums[i] = f.load(rows)
+	}
 	for range 3 {
 		for i := range sums {
-			a := f.load(f.full)
-			f.load(f.full)
-			sums[i] = f.dot(f.full, sums[i], a, tileir.NoValue)
-			f.load(f.full)
-			sums[i] = f.dot(f.full, sums[i], f.load(f.full), f.load(f.full))
+			b, other := f.load(f.full), f.load(f.full)
+			sums[i] = f.dot(rows, f.dot(rows, sums[i], f.load(rows), b), f.load(rows), other)
+			f.load(rows)
+			sums[i] = f.dot(rows, sums[i], tileir.NoValue, f.load(f.full))
 		}
 	}
 	for _, sum := range sums {
-		f.store(f.full, sum)
+		f.store(rows, sum)
 	}
 	without, with := f.rotate(t)
 	assert.LessOrEqual(t, with.Unrenamed, without.Unrenamed)

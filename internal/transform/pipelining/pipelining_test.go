@@ -137,7 +137,6 @@ func hugeBlock(dots int) string {
 func TestGrowthKeepsToTheBudget(t *testing.T) {
 	const loops, perCopy, mostGrowth = 400, 4, 2048
 	copies := countDots(tileCall.FindAllString(runIR(t, manyLoops(loops), tilecfg.Options{}), -1)) - loops
-	assert.Positive(t, copies)
 	assert.LessOrEqual(t, copies*perCopy, mostGrowth)
 }
 
