@@ -9,7 +9,6 @@ import (
 
 	"github.com/tilecfg/tilecfg/check"
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
-	"github.com/tilecfg/tilecfg/internal/analysis/workspace"
 	"github.com/tilecfg/tilecfg/internal/format/irformat"
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
 	"github.com/tilecfg/tilecfg/internal/format/source"
@@ -78,7 +77,7 @@ func eachUnit(module *irformat.Module, keep bool, do func(i int, worker *irforma
 		} else {
 			defer workers.Put(worker)
 		}
-		f, err := worker.Prepare(module, &module.Units[i])
+		f, err := worker.Prepare(module, &module.Units[i], memory)
 		var failed *irformat.CheckError
 		if errors.As(err, &failed) {
 			return &BugError{Function: module.Units[i].Name, Err: failed.Err}
@@ -86,21 +85,23 @@ func eachUnit(module *irformat.Module, keep bool, do func(i int, worker *irforma
 		if err != nil {
 			return err
 		}
-		if f != nil {
-			workspace.Attach(&f.Model, &workspace.Workspace{Memory: memory})
-		}
 		return do(i, worker, f)
 	})
 }
 
-func allocateIR(worker *irformat.Worker, f *irformat.Function, options Options) (*Result, error) {
-	result, err := allocate(&f.Model, options, func(code *tileir.Allocation) (*tileir.Allocation, error) {
+func allocateIR(worker *irformat.Worker, f *irformat.Function, options Options) (result *Result, err error) {
+	emit := func(code *tileir.Allocation) (*tileir.Allocation, error) {
 		err := worker.Emit(code, options.Explain)
 		if err != nil || !options.checks() {
 			return nil, err
 		}
 		return worker.ReadBack()
-	})
+	}
+	if f.Plan != nil {
+		result, err = finish(f.Plan, options, emit)
+	} else {
+		result, err = allocate(&f.Model, options, emit)
+	}
 	switch {
 	case err != nil:
 		return nil, err

@@ -6,6 +6,7 @@ package irformat
 
 import (
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
+	"github.com/tilecfg/tilecfg/plan"
 	"github.com/tilecfg/tilecfg/tileir"
 )
 
@@ -14,6 +15,8 @@ import (
 type Function struct {
 	IR    *llvmir.Function
 	Model tileir.Func
+	// Plan is the complete plan of the global strategy, if the search for a faster version has made it already.
+	Plan *plan.Plan
 	// Output is the allocated function, once a Worker has emitted it.
 	Output Emitted
 

@@ -26,7 +26,7 @@ func lifted(t *testing.T, body string) *Function {
 	}
 	module, err := Open(source.New("f.ll", text.String()+"}\n"), Options{Border: func(bool) tileir.Border { return tileir.ReleaseConfig }})
 	require.NoError(t, err)
-	f, err := new(Worker).Prepare(module, &module.Units[0])
+	f, err := new(Worker).Prepare(module, &module.Units[0], nil)
 	require.NoError(t, err)
 	return f
 }

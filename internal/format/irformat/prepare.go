@@ -3,6 +3,8 @@ package irformat
 import (
 	"errors"
 
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
+	"github.com/tilecfg/tilecfg/internal/analysis/workspace"
 	"github.com/tilecfg/tilecfg/internal/format/alias"
 	"github.com/tilecfg/tilecfg/internal/format/calls"
 	"github.com/tilecfg/tilecfg/internal/format/hoist"
@@ -20,7 +22,8 @@ type Worker struct {
 	unit      *Unit
 	ir, out   llvmir.Function
 	lowerer   lowering.Lowerer
-	function  Function
+	function  *Function   // one of lifted
+	lifted    []*Function // a version of the unit in each, or only memory
 	emitter   Emitter
 	constants map[palette.Config]constant
 }
@@ -32,16 +35,18 @@ type facts struct {
 }
 
 // Prepare lowers and lifts a unit. The result is nil if there is nothing to allocate, and valid until the worker's next unit.
-func (w *Worker) Prepare(m *Module, unit *Unit) (*Function, error) {
+// Its model has memory, which may be nil, for its workspace.
+func (w *Worker) Prepare(m *Module, unit *Unit, memory *scratch.Arena) (*Function, error) {
 	w.module, w.unit = m, unit
-	f, err := w.prepare()
+	w.ir.DropVersions()
+	f, err := w.prepare(memory)
 	if located, ok := errors.AsType[*tileir.Error](err); ok && m.Read(m.Functions[unit.symbol], &w.ir) == nil {
 		moveToSource(located, &w.ir)
 	}
 	return f, err
 }
 
-func (w *Worker) prepare() (*Function, error) {
+func (w *Worker) prepare(memory *scratch.Arena) (*Function, error) {
 	m, unit, ir := w.module, w.unit, &w.ir
 	config, err := w.read()
 	if err != nil {
@@ -73,27 +78,29 @@ func (w *Worker) prepare() (*Function, error) {
 			return nil, &CheckError{err}
 		}
 	}
-	lift := func(f *Function, ir *llvmir.Function) error {
-		effects := m.calls.In(ir)
-		return f.Lift(ir, facts{effects, alias.New(effects)}, border, config)
+	versions := 0
+	lift := func(ir *llvmir.Function) (*tileir.Func, error) {
+		if versions == len(w.lifted) {
+			w.lifted = append(w.lifted, new(Function))
+		}
+		f, effects := w.lifted[versions], m.calls.In(ir)
+		versions, f.Plan = versions+1, nil
+		err := f.Lift(ir, facts{effects, alias.New(effects)}, border, config)
+		workspace.Attach(&f.Model, &workspace.Workspace{Memory: memory})
+		return &f.Model, err
 	}
-	if err := lift(&w.function, ir); err != nil || !m.options.Optimize {
-		return &w.function, err
+	model, err := lift(ir)
+	w.function = FunctionOf(model)
+	if err != nil || !m.options.Optimize {
+		return w.function, err
 	}
-	faster, err := pipelining.Improve(ir, &w.function.Model, pipelining.Options{
-		Costs: m.options.Costs, Calls: m.calls,
-		Lift: func(version *llvmir.Function) (*tileir.Func, error) {
-			trial := new(Function)
-			return &trial.Model, lift(trial, version)
-		},
-	})
+	best, err := pipelining.Improve(ir, model, pipelining.Options{Costs: m.options.Costs, Calls: m.calls, Lift: lift})
 	if err != nil {
 		return nil, &CheckError{err}
 	}
-	if faster != ir {
-		err = lift(&w.function, faster)
-	}
-	return &w.function, err
+	w.function = FunctionOf(best.Model)
+	w.function.Plan = best.Plan
+	return w.function, nil
 }
 
 // CheckError says that a change to a function before its allocation has failed its own check.
@@ -163,7 +170,7 @@ func (w *Worker) passThrough() {
 // Emit writes the unit with an allocation. With keepSpans, Function.Output says where each edit is.
 func (w *Worker) Emit(allocation *tileir.Allocation, keepSpans bool) error {
 	w.emitter.ConstantPrefix, w.emitter.KeepSpans = w.module.prefix, keepSpans
-	output, err := w.emitter.Emit(&w.function, allocation)
+	output, err := w.emitter.Emit(w.function, allocation)
 	w.unit.output, w.function.Output = output, output
 	return err
 }

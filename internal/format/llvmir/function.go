@@ -27,6 +27,7 @@ type Function struct {
 	nextNumber   int
 	origins      [][]origin // for each round of edits
 	oldTokens    []Token    // only their memory is of use
+	versions     *versions  // shared with those that Revised has made
 }
 
 // Instr is an instruction or a debug record.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/internal/format/source"
 )
 
@@ -20,6 +21,31 @@ type revisionEdit struct {
 // Insertions at one place keep their order, and come before a replacement that starts there.
 func (r *Revision) Put(span Span, text string, from int32) {
 	*r = append(*r, revisionEdit{Edit{span, text}, from})
+}
+
+// versions keeps the revised versions of one function, so that those of the next can have their memory.
+type versions struct {
+	all  []*Function
+	used int
+}
+
+func (f *Function) newVersion() *Function {
+	if f.versions == nil {
+		f.versions = new(versions)
+	}
+	v := f.versions
+	if v.used == len(v.all) {
+		v.all = append(v.all, &Function{versions: v})
+	}
+	v.used++
+	return v.all[v.used-1]
+}
+
+// DropVersions ends the life of all that Revised has made from f, directly or not.
+func (f *Function) DropVersions() {
+	if f.versions != nil {
+		f.versions.used = 0
+	}
 }
 
 // Revised returns another version of a definition, and leaves f as it is. Its messages name the places that its code came from.
@@ -45,12 +71,13 @@ func (f *Function) Revised(r Revision) (*Function, error) {
 		text.WriteString(edit.Text)
 	}
 	keep(rest.End)
-	revised := &Function{
-		Module: f.Module, Name: f.Name, File: &source.File{Name: f.File.Name, Text: text.String()},
-		Tokens: make([]Token, 0, len(f.Tokens)*text.Len()/int(f.Extent().End-f.Extent().Start)), origins: append(slices.Clip(f.origins), origins),
-	}
-	if err := revised.lex(Whole(revised.File.Text)); err != nil {
-		return nil, err
+	revised := f.newVersion()
+	revised.Module, revised.Name, revised.File = f.Module, f.Name, &source.File{Name: f.File.Name, Text: text.String()}
+	revised.origins = append(append(revised.origins[:0], f.origins...), origins)
+	l := lexer{file: revised.File, text: revised.File.Text}
+	revised.Tokens = l.appendEdited(scratch.Grow(revised.Tokens[:0], len(f.Tokens)*text.Len()/int(f.Extent().End-f.Extent().Start)), f.Tokens, origins)
+	if l.err != nil {
+		return nil, l.err
 	}
 	revised.findParts()
 	return revised, revised.Parse()

@@ -61,6 +61,9 @@ func (l *lexer) appendUpTo(tokens []Token, limit int) []Token {
 func (l *lexer) appendEdited(tokens, old []Token, origins []origin) []Token {
 	tokens = scratch.Grow(tokens, len(old))
 	for _, run := range origins {
+		if run.kept == 0 {
+			continue
+		}
 		shift, end := run.start-run.old, run.old+run.kept
 		for len(old) > 0 && old[0].Start < run.old {
 			old = old[1:]

@@ -1,7 +1,8 @@
 // Package pipelining keeps the matrix pipe busy: it splits loops, schedules blocks and unrolls loops in a function of LLVM IR where that pays.
 //
-// Cheap estimates propose changes. Each proposal is then made, checked and allocated, and is timed on the same path
+// Cheap estimates propose changes. Each proposal is then made and allocated, and is timed on the same path
 // through the function as the best version so far. It is kept only if it is faster by one measure and slower by none.
+// Each change that the result has is checked.
 package pipelining
 
 import (
@@ -15,6 +16,7 @@ import (
 	"github.com/tilecfg/tilecfg/internal/transform/schedule"
 	"github.com/tilecfg/tilecfg/internal/transform/unroll"
 	"github.com/tilecfg/tilecfg/internal/transform/verify"
+	"github.com/tilecfg/tilecfg/plan"
 	"github.com/tilecfg/tilecfg/tileir"
 )
 
@@ -28,19 +30,26 @@ type Options struct {
 	Lift func(*llvmir.Function) (*tileir.Func, error)
 }
 
+// Best is the version of a function that Improve has chosen.
+type Best struct {
+	Model *tileir.Func
+	// Plan is complete, or nil if there was nothing to compare.
+	Plan *plan.Plan
+}
+
 // Improve returns a faster version of a lowered function, or the function itself. It changes neither that nor its model.
 // An error means that a transformation has failed its check. Faults of the input are left for the allocator to report.
-func Improve(f *llvmir.Function, model *tileir.Func, options Options) (*llvmir.Function, error) {
+func Improve(f *llvmir.Function, model *tileir.Func, options Options) (Best, error) {
 	t := tuner{Options: options, best: &version{ir: f, model: model}}
 	if _, optnone := f.Attribute(f.Attributes(), "optnone"); optnone || len(f.Implicit) > 0 || model.ReturnsTwice {
-		return f, nil
+		return Best{Model: model}, nil
 	}
 	for _, step := range [...]func() error{t.split, t.schedule, t.unroll} {
 		if err := step(); err != nil {
-			return nil, err
+			return Best{}, err
 		}
 	}
-	return t.best.ir, nil
+	return Best{t.best.model, t.best.plan}, nil
 }
 
 type facts struct {
@@ -86,10 +95,11 @@ func (t *tuner) unroll() error {
 			if len(proposed) == 0 || !t.start() {
 				break
 			}
-			v, err := t.tryUnrolled(base.ir, loops, merge(kept, proposed))
+			unrolled, err := loops.Unroll(merge(kept, proposed))
 			if err != nil {
 				return err
 			}
+			v := t.try(unrolled, t.best.path)
 			if v == nil {
 				break
 			}
@@ -112,7 +122,10 @@ func (t *tuner) unroll() error {
 			break
 		}
 	}
-	return nil
+	if t.best == base {
+		return nil
+	}
+	return verify.Unrolled(base.ir, t.best.ir)
 }
 
 // merge adds requests to those that are kept, in place of any for the same loop.
@@ -121,15 +134,4 @@ func merge(kept, proposed []unroll.Request) []unroll.Request {
 		return slices.ContainsFunc(proposed, func(r unroll.Request) bool { return r.Loop == old.Loop })
 	}
 	return append(slices.DeleteFunc(slices.Clone(kept), isReplaced), proposed...)
-}
-
-func (t *tuner) tryUnrolled(f *llvmir.Function, loops *unroll.Loops, requests []unroll.Request) (*version, error) {
-	unrolled, err := loops.Unroll(requests)
-	if err == nil {
-		err = verify.Unrolled(f, unrolled)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return t.try(unrolled, t.best.path), nil
 }

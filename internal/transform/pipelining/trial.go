@@ -3,6 +3,7 @@ package pipelining
 import (
 	"github.com/tilecfg/tilecfg/internal/analysis/decision"
 	"github.com/tilecfg/tilecfg/internal/analysis/opaque"
+	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 	"github.com/tilecfg/tilecfg/internal/analysis/timing"
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
 	"github.com/tilecfg/tilecfg/plan"
@@ -22,6 +23,7 @@ type tuner struct {
 type version struct {
 	ir    *llvmir.Function
 	model *tileir.Func
+	plan  *plan.Plan
 	path  timing.Path
 	hops  []timing.Hop
 	total timing.Measures
@@ -31,7 +33,7 @@ type version struct {
 func (t *tuner) start() bool {
 	if !t.started && !t.best.ir.ShadowsType() {
 		if p := t.allocate(t.best.model); p != nil {
-			t.best.time(p, timing.ChoosePath(p))
+			t.best.time(p, timing.ChoosePath(opaque.Get[decision.Plan](p)))
 			t.original = t.best.total
 		}
 	}
@@ -40,7 +42,7 @@ func (t *tuner) start() bool {
 }
 
 // allocate returns nil if the global strategy refuses the function.
-func (t *tuner) allocate(model *tileir.Func) *decision.Plan {
+func (t *tuner) allocate(model *tileir.Func) *plan.Plan {
 	p, err := plan.New(model, t.Costs)
 	if err != nil || len(p.Warnings()) > 0 {
 		return nil
@@ -50,7 +52,7 @@ func (t *tuner) allocate(model *tileir.Func) *decision.Plan {
 			return nil
 		}
 	}
-	return opaque.Get[decision.Plan](p)
+	return p
 }
 
 // try times a version. It returns nil if that cannot be allocated.
@@ -77,9 +79,10 @@ func (t *tuner) keepIfBetter(v *version) bool {
 	return isBetter
 }
 
-func (v *version) time(p *decision.Plan, path timing.Path) {
-	v.path, v.hops = path, make([]timing.Hop, len(path))
-	v.total = path.Follow(p, v.hops)
+func (v *version) time(p *plan.Plan, path timing.Path) {
+	decided := opaque.Get[decision.Plan](p)
+	v.plan, v.path, v.hops = p, path, scratch.Make[timing.Hop](decided.Memory, len(path))
+	v.total = path.Follow(decided, v.hops)
 }
 
 // byBlock books the time of a version to the blocks of another that has the same path.
