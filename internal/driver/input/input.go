@@ -83,8 +83,16 @@ func readAll(name string, file *os.File) (string, error) {
 	if err == nil && file != os.Stdin && info.Mode().IsRegular() && info.Size() >= large && info.Size() <= source.MaxBytes {
 		return readInParallel(name, file, int(info.Size()))
 	}
-	WidenPipe(file)
-	read, err := source.Read(name, file)
+	var content io.Reader = file
+	if err == nil && info.Mode()&os.ModeNamedPipe != 0 {
+		WidenPipe(file)
+		data, err := heap.ReadAll(io.LimitReader(file, source.MaxBytes+1))
+		if err != nil {
+			return "", fmt.Errorf("reading %s: %w", name, err)
+		}
+		content = strings.NewReader(unsafe.String(unsafe.SliceData(data), len(data)))
+	}
+	read, err := source.Read(name, content)
 	if err != nil {
 		return "", err
 	}
