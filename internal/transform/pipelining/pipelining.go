@@ -6,15 +6,10 @@
 package pipelining
 
 import (
-	"slices"
-
-	"github.com/tilecfg/tilecfg/internal/analysis/timing"
-
 	"github.com/tilecfg/tilecfg/internal/format/alias"
 	"github.com/tilecfg/tilecfg/internal/format/calls"
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
 	"github.com/tilecfg/tilecfg/internal/transform/schedule"
-	"github.com/tilecfg/tilecfg/internal/transform/unroll"
 	"github.com/tilecfg/tilecfg/internal/transform/verify"
 	"github.com/tilecfg/tilecfg/plan"
 	"github.com/tilecfg/tilecfg/tileir"
@@ -78,60 +73,4 @@ func (t *tuner) schedule() error {
 	}
 	t.keepIfBetter(t.try(scheduled, t.best.path))
 	return nil
-}
-
-func (t *tuner) unroll() error {
-	base := t.best
-	loops, err := unroll.Find(base.ir)
-	if err != nil {
-		return nil //nolint:nilerr // the allocator reports loops that are nested too deeply
-	}
-	p := newProposer(base.model, loops, &t.Costs)
-	var kept []unroll.Request
-	for _, propose := range [...]func(kept []unroll.Request) []unroll.Request{p.rotations, p.longerRings, p.turns, p.outerTurns} {
-		proposed := propose(kept)
-		// If some loops gain nothing, the others get one more try without them.
-		for range 2 {
-			if len(proposed) == 0 || !t.start() {
-				break
-			}
-			unrolled, err := loops.Unroll(merge(kept, proposed))
-			if err != nil {
-				return err
-			}
-			v := t.try(unrolled, t.best.path)
-			if v == nil {
-				break
-			}
-			is, was := v.byBlock(base), t.best.byBlock(base)
-			useful := slices.DeleteFunc(slices.Clone(proposed), func(r unroll.Request) bool {
-				var with, without timing.Measures
-				for _, b := range p.affected(r) {
-					with.Add(is[b])
-					without.Add(was[b])
-				}
-				return !beats(with, without, worthTheCode)
-			})
-			if len(useful) < len(proposed) {
-				proposed = useful
-				continue
-			}
-			if t.keepIfBetter(v) {
-				kept = merge(kept, proposed)
-			}
-			break
-		}
-	}
-	if t.best == base {
-		return nil
-	}
-	return verify.Unrolled(base.ir, t.best.ir)
-}
-
-// merge adds requests to those that are kept, in place of any for the same loop.
-func merge(kept, proposed []unroll.Request) []unroll.Request {
-	isReplaced := func(old unroll.Request) bool {
-		return slices.ContainsFunc(proposed, func(r unroll.Request) bool { return r.Loop == old.Loop })
-	}
-	return append(slices.DeleteFunc(slices.Clone(kept), isReplaced), proposed...)
 }

@@ -102,8 +102,12 @@ const (
 
 // beats reports whether a is better than b on one measure, and worse on none.
 func beats(a, b timing.Measures, margin float64) bool {
+	return gains(a, b, margin) && !hurts(a, b, margin)
+}
+
+func gains(a, b timing.Measures, margin float64) bool {
 	least := 1 - margin
-	return !hurts(a, b, margin) && (a.Renamed < b.Renamed*least || a.Unrenamed < b.Unrenamed*least || a.Sum < b.Sum*least)
+	return a.Renamed < b.Renamed*least || a.Unrenamed < b.Unrenamed*least || a.Sum < b.Sum*least
 }
 
 func hurts(a, b timing.Measures, margin float64) bool {
