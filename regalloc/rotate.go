@@ -12,11 +12,15 @@ import (
 
 // Rotate lets idle registers take turns in a plan that preconfig.Place has completed, so that a load or a zero
 // does not wait for the last instruction that reads its register. It changes the numbers of registers, the entries
-// of configs and the order of neighbouring loads: every step stays, and none is added. The plan is complete with or without it.
+// of configs, and the places of a few loads and spills: every step stays, and none is added. The plan is complete with or without it.
 func Rotate(handle *plan.Plan) error {
 	p, err := decision.Advance(handle, decision.Complete, decision.Complete)
-	if err != nil || p.Entry == nil || p.Costs.ReuseGap == 0 || len(p.Configs) == 0 {
+	if err != nil || p.Entry == nil || len(p.Configs) == 0 {
 		return err
+	}
+	hoistSpills(p)
+	if p.Costs.ReuseGap == 0 {
+		return nil
 	}
 	r := scratch.New(p.Memory, rotator{webs: findWebs(p)})
 	r.entries = findEntries(&r.webs)
