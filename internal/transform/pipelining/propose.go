@@ -17,7 +17,7 @@ const (
 	largestFunction = 8192 // that is unrolled at all
 	mostGrowth      = 2048 // of a function
 	// What one loop may grow to, with the loops in it. Copies cost more than waits, and may have more code.
-	largestWithoutCopies, largestInTurn = 1024, 256
+	largestWithoutCopies, largestInTurn = 1024, 384
 	largestTail                         = 64
 )
 
@@ -172,7 +172,10 @@ func (p *proposer) lifetimes(loop int32) (trip, longest float64, fresh int) {
 		}
 		for i, v := range in.Tiles() {
 			first, known := firstRead[v]
-			if def := p.f.Values[v].Def; !known && p.definedIn(loop, v) && def.Index != tileir.BeforeBlock && p.f.At(def).Op != tileir.Dot {
+			def, isInside := p.f.Values[v].Def, p.definedIn(loop, v)
+			isLoaded := isInside && def.Index != tileir.BeforeBlock && p.f.At(def).Op != tileir.Dot
+			isCopied := !isInside && i == 0 && in.Op == tileir.Dot
+			if !known && (isLoaded || isCopied) {
 				first, known, fresh = now, true, fresh+1
 			}
 			if !known {
