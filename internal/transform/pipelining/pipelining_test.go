@@ -111,8 +111,9 @@ func manyLoops(count int) string {
 	var text strings.Builder
 	for i := range count {
 		fmt.Fprintf(&text, "br label %%loop%[1]d\nloop%[1]d:\n%%c%[1]d = phi x86_amx [ %%zero, %%after%[1]d ], [ %%d%[1]d, %%loop%[1]d ]\n"+
-			"%%a%[1]d = %[3]s\n%%b%[1]d = %[3]s\n%%d%[1]d = %[4]s, x86_amx %%c%[1]d, x86_amx %%a%[1]d, x86_amx %%b%[1]d)\n"+
-			"br i1 %%again, label %%loop%[1]d, label %%after%[2]d\nafter%[2]d:\n%[5]s, x86_amx %%d%[1]d)\n", i, i+1, load, dot, store)
+			"%%at%[1]d = load volatile ptr, ptr %%in\n%%a%[1]d = %[3]s\n%%b%[1]d = %[3]s\n%%d%[1]d = %[4]s, x86_amx %%c%[1]d, x86_amx %%a%[1]d, x86_amx %%b%[1]d)\n"+
+			"br i1 %%again, label %%loop%[1]d, label %%after%[2]d\nafter%[2]d:\n%[5]s, x86_amx %%d%[1]d)\n", i, i+1,
+			strings.Replace(load, "%in", fmt.Sprint("%", "at", i), 1), dot, store)
 	}
 	return start + text.String() + "ret void\n}\n"
 }
@@ -135,8 +136,9 @@ func hugeBlock(dots int) string {
 }
 
 func TestGrowthKeepsToTheBudget(t *testing.T) {
-	const loops, perCopy, mostGrowth = 400, 4, 2048
+	const loops, perCopy, mostGrowth = 400, 5, 2048
 	copies := countDots(tileCall.FindAllString(runIR(t, manyLoops(loops), tilecfg.Options{}), -1)) - loops
+	assert.Positive(t, copies)
 	assert.LessOrEqual(t, copies*perCopy, mostGrowth)
 }
 
