@@ -4,6 +4,10 @@ linters:
   enable: [errorlint, misspell, unconvert, unparam]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # An embedded opaque.Box is reached only through a generic interface, which this linter does not follow.
+      - linters: [unused]
+        text: '^(field|type) (parsed|outline|decisions|sharedWork) is unused'
 formatters:
   enable: [gofmt]
 issues:

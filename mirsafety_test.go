@@ -17,10 +17,10 @@ import (
 // between is a harmless instruction among the loads of a sample and their uses.
 const between = "%between:gr32 = MOV32ri 7"
 
-func runMIR(t *testing.T, text string, options tilecfg.Options) (string, tilecfg.Stats) {
+func runMIR(t *testing.T, text string) (string, tilecfg.Stats) {
 	t.Helper()
 	var out strings.Builder
-	results, err := tilecfg.Run(&out, strings.NewReader(text), options)
+	results, err := tilecfg.Run(&out, strings.NewReader(text), tilecfg.Options{})
 	require.NoError(t, err)
 	return out.String(), results[0].Stats
 }
@@ -58,7 +58,7 @@ func TestNoLoadIsRepeatedFromMemoryThatMayHaveEnded(t *testing.T) {
 		"LIFETIME_END %stack.0",
 		"NOT_AN_OPCODE_YET",
 	} {
-		_, stats := runMIR(t, strings.Replace(input, between, effect, 1), tilecfg.Options{})
+		_, stats := runMIR(t, strings.Replace(input, between, effect, 1))
 		assert.Positive(t, stats.Spills, effect)
 	}
 }
@@ -66,7 +66,7 @@ func TestNoLoadIsRepeatedFromMemoryThatMayHaveEnded(t *testing.T) {
 func TestAssemblyInBytesCountsAsACall(t *testing.T) {
 	input := sampleText(t, "nine-loads")
 	for assembly, configs := range map[string]int{"pause": 1, ".byte 0xc4, 0xe2, 0x78, 0x49, 0xc0": 2, ".long 0x4978e2c4": 2} {
-		_, stats := runMIR(t, strings.Replace(input, between, `INLINEASM &"`+assembly+`", 1`, 1), tilecfg.Options{})
+		_, stats := runMIR(t, strings.Replace(input, between, `INLINEASM &"`+assembly+`", 1`, 1))
 		assert.Equal(t, configs, stats.Configs, assembly)
 	}
 }
@@ -74,7 +74,7 @@ func TestAssemblyInBytesCountsAsACall(t *testing.T) {
 func TestRowInstructionsAreSpelledForTheLLVMOfTheInput(t *testing.T) {
 	input := sampleText(t, "rows")
 	for savePoint, opcode := range map[string]string{"frameInfo:\n  savePoint: ''\n": "rre", "": "rte"} {
-		out, _ := runMIR(t, strings.Replace(input, "body:", savePoint+"body:", 1), tilecfg.Options{})
+		out, _ := runMIR(t, strings.Replace(input, "body:", savePoint+"body:", 1))
 		assert.Regexp(t, `= T\w+`+opcode+` `, out)
 	}
 }
@@ -85,7 +85,7 @@ func TestTilesArePinnedWhereLLCWouldRenameThem(t *testing.T) {
 		`"target-cpu"="znver4" "tune-cpu"="generic"`: false, `nounwind`: false,
 	} {
 		module := "--- |\n  define void @straight() #0 { ret void }\n  attributes #0 = { " + attributes + " }\n...\n"
-		out, _ := runMIR(t, module+sampleText(t, "straight"), tilecfg.Options{})
+		out, _ := runMIR(t, module+sampleText(t, "straight"))
 		assert.Equal(t, pinned, strings.Contains(out, "$noreg, implicit-def $tmm"), attributes)
 	}
 }

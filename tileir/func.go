@@ -110,7 +110,7 @@ const (
 // Value is a tile or an integer. Only the low byte of an integer counts as a size.
 type Value int32
 
-// NoValue is the absence of a value. As a tile it is undefined: it reads as zeros, in the shape of its use.
+// NoValue is the absence of a value. As a tile it is undefined, and takes the shape of its use. The passes make it zeros.
 const NoValue Value = 0
 
 // ValueKind says what a value is.

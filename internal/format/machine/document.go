@@ -52,25 +52,6 @@ func Read(name string, r io.Reader) ([]Document, error) {
 	return split(file)
 }
 
-// Parse returns the functions of a MIR file. The name is for messages.
-func Parse(name, text string) ([]*Function, error) {
-	docs, err := Read(name, strings.NewReader(text))
-	if err != nil {
-		return nil, err
-	}
-	var functions []*Function
-	for i := range docs {
-		if docs[i].IsFunction() {
-			f, err := docs[i].Parse()
-			if err != nil {
-				return nil, err
-			}
-			functions = append(functions, f)
-		}
-	}
-	return functions, nil
-}
-
 // Text returns the document as it stands in the file.
 func (d *Document) Text() string { return d.text(d.span) }
 

@@ -14,9 +14,11 @@ import (
 
 func parseBody(t *testing.T, keys, body string) *machine.Function {
 	t.Helper()
-	functions, err := machine.Parse("test.mir", "---\nname: f\n"+keys+"body: |\n  bb.0:\n"+body+"...\n")
+	docs, err := machine.Read("test.mir", strings.NewReader("name: f\n"+keys+"body: |\n  bb.0:\n"+body+"...\n"))
 	require.NoError(t, err)
-	return functions[0]
+	f, err := docs[0].Parse()
+	require.NoError(t, err)
+	return f
 }
 
 // keepAll copies a function's body through an editor.

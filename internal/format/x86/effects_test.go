@@ -1,6 +1,7 @@
 package x86_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,9 +13,11 @@ import (
 
 func parse(t *testing.T, code string) *machine.Instr {
 	t.Helper()
-	functions, err := machine.Parse("test.mir", "---\nname: f\nbody: |\n  bb.0:\n    "+code+"\n...\n")
+	docs, err := machine.Read("test.mir", strings.NewReader("name: f\nbody: |\n  bb.0:\n    "+code+"\n...\n"))
 	require.NoError(t, err)
-	return &functions[0].Blocks[0].Instrs[0]
+	f, err := docs[0].Parse()
+	require.NoError(t, err)
+	return &f.Blocks[0].Instrs[0]
 }
 
 func TestWhatMayChangeMemory(t *testing.T) {
