@@ -9,7 +9,7 @@ import (
 // OfStep returns the operation of a step, or false if the step is no tile instruction.
 // Slots have addresses. The program's own loads and stores are taken not to meet.
 func OfStep(p *decision.Plan, step *decision.Step) (op Op, ok bool) {
-	op.Reg = tileir.Reg(step.Reg)
+	op.Reg = step.Reg
 	switch step.Kind {
 	case decision.Zero:
 		op.Kind = Zero
@@ -24,9 +24,9 @@ func OfStep(p *decision.Plan, step *decision.Step) (op Op, ok bool) {
 	case decision.Run:
 		switch p.Ops[step.Op].Kind {
 		case program.Dot:
-			op.Kind, op.Factors = Dot, [2]tileir.Reg{tileir.Reg(step.Srcs[1]), tileir.Reg(step.Srcs[2])}
+			op.Kind, op.Factors = Dot, [2]tileir.Reg{step.Srcs[1], step.Srcs[2]}
 		case program.Read:
-			op.Kind, op.Reg = Store, tileir.Reg(step.Srcs[0])
+			op.Kind, op.Reg = Store, step.Srcs[0]
 		default:
 			op.Kind = Load
 		}
