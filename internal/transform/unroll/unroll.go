@@ -36,7 +36,8 @@ type region struct {
 	blocks         []graph.Node // with those of the regions inside
 	exits          []graph.Node // the blocks outside whose immediate dominator is inside, in the order of the dominator tree
 	// dropsScopes is set if the region declares an alias scope. That holds for one trip, and the copies would share it.
-	dropsScopes bool
+	dropsScopes  bool
+	followsLatch bool // of a tail
 }
 
 type unroller struct {
@@ -73,7 +74,8 @@ func (u *unroller) findRegions(requests []Request) {
 	for _, request := range slices.SortedFunc(slices.Values(requests), func(a, b Request) int { return cmp.Compare(a.Loop, b.Loop) }) {
 		loop := u.addRegion(u.Blocks(request.Loop), request.Factor, none)
 		if request.WithTail {
-			u.addRegion([]graph.Node{u.Tail(request.Loop)}, request.Factor, loop)
+			tail := u.addRegion([]graph.Node{u.Tail(request.Loop)}, request.Factor, loop)
+			u.regions[tail].followsLatch = u.exitsAtEnd(&u.regions[tail])
 		}
 	}
 	g := u.f.Graph
@@ -141,6 +143,17 @@ func (u *unroller) follow(from instance, to graph.Node) instance {
 		return instance{to, u.copyOf(index, from)}
 	case r.tailOf != none && u.contains(r.tailOf, from.block):
 		return instance{to, u.copyOf(r.tailOf, from)}
+	case r.followsLatch:
+		// A path around the loop has the tiles where a whole round of the copies leaves them.
+		return instance{to, (u.copyOf(r.parent, from)+1)*r.factor - 1}
 	}
 	return instance{to, u.copyOf(r.parent, from) * r.factor}
+}
+
+// exitsAtEnd reports whether a tail is entered from a latch of its loop.
+func (u *unroller) exitsAtEnd(tail *region) bool {
+	g, loop := u.f.Graph, &u.regions[tail.tailOf]
+	return slices.ContainsFunc(g.Preds(loop.head), func(pred graph.Node) bool {
+		return u.contains(tail.tailOf, pred) && slices.Contains(g.Succs(pred), tail.head)
+	})
 }
