@@ -15,6 +15,7 @@ import (
 	"github.com/tilecfg/tilecfg/internal/testing/randprog"
 	"github.com/tilecfg/tilecfg/internal/transform/schedule"
 	"github.com/tilecfg/tilecfg/internal/transform/verify"
+	"github.com/tilecfg/tilecfg/palette"
 	"github.com/tilecfg/tilecfg/tileir"
 )
 
@@ -31,7 +32,11 @@ func factsOf(f *llvmir.Function) facts {
 func scheduled(t testing.TB, f *llvmir.Function) (*llvmir.Function, schedule.Order) {
 	t.Helper()
 	costs := tileir.DefaultCosts()
-	order := schedule.Choose(f, factsOf(f), &costs, f.Graph.Postorder())
+	var blocks []schedule.Block
+	for _, b := range f.Graph.Postorder() {
+		blocks = append(blocks, schedule.Block{Node: b, Registers: palette.Tiles})
+	}
+	order := schedule.Choose(f, factsOf(f), &costs, blocks)
 	if order == nil {
 		return f, nil
 	}

@@ -4,13 +4,14 @@ import (
 	"slices"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/graph"
+	"github.com/tilecfg/tilecfg/internal/transform/schedule"
 	"github.com/tilecfg/tilecfg/palette"
 	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // blocksToSchedule returns the blocks whose loads are out of order, or that look short of registers or in need of a copy.
 // It reads only the model, so that code that is well written costs next to nothing.
-func blocksToSchedule(f *tileir.Func) (blocks []graph.Node) {
+func blocksToSchedule(f *tileir.Func) (blocks []schedule.Block) {
 	s := blockSurvey{f: f, lastRead: make([]tileir.Position, len(f.Values)), reads: make([]int32, len(f.Values))}
 	for b := range f.Blocks {
 		for i := range f.Blocks[b].Instrs {
@@ -26,7 +27,7 @@ func blocksToSchedule(f *tileir.Func) (blocks []graph.Node) {
 	}
 	for b := range tileir.BlockID(len(f.Blocks)) {
 		if slices.ContainsFunc(f.Blocks[b].Instrs, func(in tileir.Instr) bool { return in.Op == tileir.Dot }) && s.mayGain(b) {
-			blocks = append(blocks, graph.Node(b))
+			blocks = append(blocks, schedule.Block{Node: graph.Node(b), Registers: palette.Tiles})
 		}
 	}
 	return blocks

@@ -39,7 +39,7 @@ func Improve(f *llvmir.Function, model *tileir.Func, options Options) (Best, err
 	if _, optnone := f.Attribute(f.Attributes(), "optnone"); optnone || len(f.Implicit) > 0 || model.ReturnsTwice {
 		return Best{Model: model}, nil
 	}
-	for _, step := range [...]func() error{t.split, t.schedule, t.unroll} {
+	for _, step := range [...]func() error{t.split, t.schedule, t.scheduleCrowded, t.unroll} {
 		if err := step(); err != nil {
 			return Best{}, err
 		}
@@ -52,9 +52,10 @@ type facts struct {
 	*alias.Analysis
 }
 
-func (t *tuner) schedule() error {
+func (t *tuner) schedule() error { return t.scheduleBlocks(blocksToSchedule(t.best.model)) }
+
+func (t *tuner) scheduleBlocks(blocks []schedule.Block) error {
 	f := t.best.ir
-	blocks := blocksToSchedule(t.best.model)
 	if len(blocks) == 0 {
 		return nil
 	}

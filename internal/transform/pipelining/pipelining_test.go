@@ -48,7 +48,8 @@ func TestKernelsKeepThePipeBusy(t *testing.T) {
 	}{
 		"kernels/gemm_1x1.c":               {1.32, 1.42, 0},
 		"kernels/gemm_3x3.c":               {1.12, 1.65, 380},
-		"kernels/pipelined.c":              {1.30, 1.78, 26},
+		"kernels/k_tail_branch.c":          {1.17, 2.30, 115},
+		"kernels/pipelined.c":              {1.24, 1.72, 4},
 		"kernels/tails_min.c":              {2.85, 2.95, 18},
 		"pipelines/batched_products.c":     {1.80, 2.95, 0},
 		"pipelines/gemm_3x1_loads_first.c": {1.22, 1.30, 0},

@@ -3,8 +3,6 @@ package schedule
 import (
 	"cmp"
 	"slices"
-
-	"github.com/tilecfg/tilecfg/palette"
 )
 
 // dotOrders yields the orders of the dot products that are worth a try.
@@ -13,7 +11,7 @@ func (r *run) dotOrders(yield func([]int32) bool) {
 		return
 	}
 	// A group leaves two to four registers for the factors.
-	for size := int32(palette.Tiles - 4); size <= palette.Tiles-2 && size < r.sums; size++ {
+	for size := int32(max(r.registers-4, 1)); int(size) <= r.registers-2 && size < r.sums; size++ {
 		grouped := r.inGroups(size)
 		if !yield(grouped) || !yield(r.snake(grouped)) {
 			return

@@ -2,12 +2,10 @@ package schedule
 
 import (
 	"slices"
-
-	"github.com/tilecfg/tilecfg/palette"
 )
 
-// registers is a sketch of the allocator, good enough to rank the orders of one run. It knows no shapes.
-type registers struct {
+// sketch imitates the allocator, well enough to rank the orders of one run. It knows no shapes.
+type sketch struct {
 	*run
 	held     []int32
 	nextRead []int32 // by tile: a place in the order, or none if it is dead
@@ -17,7 +15,7 @@ type registers struct {
 
 // overhead estimates the cycles of the spills, reloads and copies that an order needs.
 func (r *run) overhead(order []int32) float64 {
-	s := registers{run: r, nextRead: slices.Repeat([]int32{none}, len(r.tiles)), inMemory: make([]bool, len(r.tiles))}
+	s := sketch{run: r, nextRead: slices.Repeat([]int32{none}, len(r.tiles)), inMemory: make([]bool, len(r.tiles))}
 	order = slices.DeleteFunc(slices.Clone(order), func(n int32) bool { return r.nodes[n].result == none && len(r.nodes[n].reads) == 0 })
 	for t, info := range r.tiles {
 		s.inMemory[t] = info.repeatable || info.isZero
@@ -45,7 +43,7 @@ func (r *run) overhead(order []int32) float64 {
 	return s.cycles
 }
 
-func (s *registers) step(place int32, n *node, readAgain [3]int32) {
+func (s *sketch) step(place int32, n *node, readAgain [3]int32) {
 	for _, t := range n.reads {
 		if !slices.Contains(s.held, t) {
 			s.admit(t, place, n.reads)
@@ -64,8 +62,8 @@ func (s *registers) step(place int32, n *node, readAgain [3]int32) {
 }
 
 // admit evicts the tile that stays away longest for each cycle that this costs.
-func (s *registers) admit(t, place int32, keep []int32) {
-	if len(s.held) == palette.Tiles {
+func (s *sketch) admit(t, place int32, keep []int32) {
+	if len(s.held) == s.registers {
 		victim, best := int32(none), -1.0
 		for _, other := range s.held {
 			gain := float64(s.nextRead[other]-place) / (1 + s.evictionCost(other))
@@ -79,7 +77,7 @@ func (s *registers) admit(t, place int32, keep []int32) {
 }
 
 // evictionCost includes the load that brings the tile back.
-func (s *registers) evictionCost(t int32) float64 {
+func (s *sketch) evictionCost(t int32) float64 {
 	switch {
 	case s.nextRead[t] == none, s.tiles[t].isZero:
 		return 0
@@ -89,7 +87,7 @@ func (s *registers) evictionCost(t int32) float64 {
 	return s.costs.Store + s.costs.Load
 }
 
-func (s *registers) evict(t int32) {
+func (s *sketch) evict(t int32) {
 	s.cycles += s.evictionCost(t)
 	s.inMemory[t], s.held = true, slices.DeleteFunc(s.held, func(other int32) bool { return other == t })
 }

@@ -19,6 +19,7 @@ type run struct {
 	costs *tileir.Costs
 	uses  []int32 // by instruction
 
+	registers    int
 	first        int32
 	nodes        []node
 	dots, pinned []int32 // nodes

@@ -31,12 +31,19 @@ type Facts interface {
 // Order gives, for each place in a function, the index of the instruction that goes there.
 type Order []int32
 
+// Block is a block to schedule, with the number of registers that it can count on: three or more.
+type Block struct {
+	Node      graph.Node
+	Registers int
+}
+
 // Choose returns a better order for some blocks, or nil if it finds none.
 // The function must leave no name implicit and shadow no type.
-func Choose(f *llvmir.Function, facts Facts, costs *tileir.Costs, blocks []graph.Node) (order Order) {
+func Choose(f *llvmir.Function, facts Facts, costs *tileir.Costs, blocks []Block) (order Order) {
 	r := &run{f: f, facts: facts, costs: costs, uses: countTileUses(f)}
 	for _, block := range blocks {
-		for first, end := f.Blocks[block].First, f.Terminator(block); first < end; {
+		r.registers = block.Registers
+		for first, end := f.Blocks[block.Node].First, f.Terminator(block.Node); first < end; {
 			next := r.read(first, end)
 			better := r.choose()
 			if better != nil && order == nil {
