@@ -18,20 +18,25 @@ type Definition struct {
 
 // Lookup finds a local name, given with its %.
 func (f *Function) Lookup(name string) (Definition, bool) {
-	if index := *f.locals.slot(Unquote(name[1:])); index != 0 {
+	if index := *f.locals.slot(Unquote(name[1:]), false); index != 0 {
 		return f.locals.entries[index-1].Definition, true
 	}
 	return Definition{}, false
 }
 
-// names is a hash table of local names. Names that end in neighbouring numbers get neighbouring
-// slots, so that a walk through a huge function stays in the processor's cache, which a map does not.
+// names is a hash table of local names. Compilers make names unique with a counter, so a name first tries the slots of
+// the number in it. A walk through a huge function then stays in the processor's cache, which it does not with a map.
 type names struct {
 	numbered []int32 // the slots of the names that are small numbers, as most are
 	hashed   int     // how many other names there are
 	seed     maphash.Seed
-	slots    []int32 // an index in entries plus 1, or 0; the length is a power of two
+	slots    []slot // the length is a power of two
 	entries  []namedDefinition
+}
+
+type slot struct {
+	entry int32  // an index in entries plus 1, or 0
+	tag   uint32 // spares a look at the entry for most other names
 }
 
 type namedDefinition struct {
@@ -46,9 +51,9 @@ func (n *names) reset(likely int) {
 }
 
 func (n *names) resize(count int) {
-	n.slots = append(n.slots[:0], make([]int32, 4*runLength<<bits.Len(uint(count/runLength)))...)
+	n.slots = append(n.slots[:0], make([]slot, 2<<bits.Len(uint(count|nearSlots)))...)
 	for i, entry := range n.entries {
-		*n.slot(entry.name) = int32(i + 1)
+		*n.slot(entry.name, true) = int32(i + 1)
 	}
 }
 
@@ -65,25 +70,47 @@ func numberOf(name string) (number int, ok bool) {
 	return number, name != "" && len(name) <= longest
 }
 
-// runLength is how many names that differ only in their last digit share a cache line.
-const runLength = 16
+// nearSlots is how many slots a name tries before it goes by a hash that no input can foresee.
+const nearSlots = 4
 
-// slot returns the slot that has name, or the empty one where it belongs.
-func (n *names) slot(name string) *int32 {
+// slot returns the slot that has name, or the empty one where it belongs, which it marks for the name if it is to be filled.
+func (n *names) slot(name string, toFill bool) *int32 {
 	if number, ok := numberOf(name); ok && number < len(n.numbered) {
 		return &n.numbered[number]
 	}
-	stem, last := name, byte(0)
-	if end := len(name) - 1; end >= 0 && isNumber(name[end:]) {
-		stem, last = name[:end], name[end]
-	}
-	hash := maphash.String(n.seed, stem)
-	at := hash&^(runLength-1) | (hash+uint64(last))%runLength
-	for step := hash>>32 | 1; ; at += step {
-		if slot := &n.slots[at&uint64(len(n.slots)-1)]; *slot == 0 || n.entries[*slot-1].name == name {
-			return slot
+	at, tag := homeOf(name)
+	for tries, step := 1, uint64(1); ; tries, at = tries+1, at+step {
+		s := &n.slots[at&uint64(len(n.slots)-1)]
+		if s.entry == 0 && toFill {
+			s.tag = tag
+		}
+		if s.entry == 0 || s.tag == tag && n.entries[s.entry-1].name == name {
+			return &s.entry
+		}
+		if tries == nearSlots {
+			hash := maphash.String(n.seed, name)
+			at, step = hash, hash>>32|1
 		}
 	}
+}
+
+// homeOf returns the first slot to try for a name, by the largest number in it, and a quick hash.
+func homeOf(name string) (home uint64, tag uint32) {
+	const oddMultiplier, leastCounter = 0x9e3779b1, 64 // smaller numbers are in too many names
+	var number, largest uint64
+	for i := range len(name) {
+		tag = bits.RotateLeft32(tag, 5) + uint32(name[i])
+		number = number*10 + uint64(name[i]-'0')
+		if name[i]-'0' > 9 {
+			number = 0
+		}
+		largest = max(largest, number)
+	}
+	tag *= oddMultiplier
+	if largest < leastCounter {
+		return uint64(bits.RotateLeft32(tag, 16)), tag
+	}
+	return 2*largest + uint64(tag>>29), tag
 }
 
 // add reports whether the name is new.
@@ -93,7 +120,7 @@ func (n *names) add(name string, definition Definition) bool {
 			n.resize(max(n.hashed, len(n.numbered)/4))
 		}
 	}
-	slot := n.slot(name)
+	slot := n.slot(name, true)
 	if *slot != 0 {
 		return false
 	}
