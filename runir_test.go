@@ -138,6 +138,7 @@ func TestRunIRTakesFilesAsTheyAreSaved(t *testing.T) {
 	for name, input := range map[string]string{
 		"CRLF and a BOM":  "\ufeff" + strings.ReplaceAll(copyFunction, "\n", "\r\n"),
 		"no last newline": strings.TrimSpace(copyFunction),
+		"lone CRs":        strings.ReplaceAll(copyFunction, "\n", " ;note\r"),
 		"one line":        strings.ReplaceAll(copyFunction, "\n", " "),
 		"comments":        strings.ReplaceAll(copyFunction, "\n", " ;note\n"),
 	} {

@@ -76,11 +76,7 @@ func lowerModule(file *source.File, opts lowering.Options) (llvmir.Edits, error)
 		}
 		needs.Union(result.Needs)
 	}
-	if len(changes) > 0 {
-		for _, directive := range module.UseListOrders {
-			changes.Replace(directive, "")
-		}
-	}
+	module.DropUseListOrders(&changes)
 	module.Declare(&changes, needs)
 	return changes, nil
 }

@@ -158,11 +158,7 @@ func (m *Module) edits() (edits llvmir.Edits, err error) {
 			pinned[callee] = true
 		}
 	}
-	if len(edits) > 0 {
-		for _, directive := range m.UseListOrders {
-			edits.Replace(directive, "")
-		}
-	}
+	m.DropUseListOrders(&edits)
 	var header llvmir.Function
 	for i, symbol := range m.Functions {
 		switch {

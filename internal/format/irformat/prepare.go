@@ -163,7 +163,7 @@ func (w *Worker) passThrough() {
 		edits = dropAttributes(ir, ir.Attributes(), movableAttributes)
 	}
 	if ir.Edited() || len(edits) > 0 {
-		w.unit.output.Text = edits.Apply(ir.File.Text, ir.Extent())
+		w.unit.output.Text = append(edits, ir.Implicit...).Apply(ir.File.Text, ir.Extent())
 	}
 }
 

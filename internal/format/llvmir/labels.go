@@ -65,6 +65,7 @@ func (m *Module) ReadText(name, text string, place int32, f *Function) error {
 }
 
 // FirstDifference returns the offset in a text of its first token that another text does not have in the same place.
+// It may lack the uselistorder directives with which the other ends.
 func FirstDifference(text, other string) (offset int, differs bool) {
 	if text == other {
 		return 0, false
@@ -72,6 +73,9 @@ func FirstDifference(text, other string) (offset int, differs bool) {
 	a, b := lexer{file: &source.File{Text: text}, text: text}, lexer{file: &source.File{Text: other}, text: other}
 	for {
 		x, y := a.next(), b.next()
+		if other[y.Start:y.End] == useListOrder && text[x.Start:] == "}" {
+			return 0, false
+		}
 		if text[x.Start:x.End] != other[y.Start:y.End] || a.err != nil || b.err != nil {
 			return int(x.Start), true
 		}

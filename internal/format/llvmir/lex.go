@@ -70,7 +70,7 @@ func (l *lexer) next() Token {
 		case isNameByte[c] || c == '"' || sigilKind[c] != 0:
 			return l.name(at)
 		case c == ';':
-			length := strings.IndexByte(text[at:], '\n')
+			length := strings.IndexAny(text[at:], "\r\n") // either ends a comment for LLVM
 			if length < 0 {
 				length = len(text) - at
 			}

@@ -19,8 +19,7 @@ func (f *Function) Parse() error {
 	end := f.Tokens[f.body].Match
 	open := false // whether the last block still lacks its terminator
 	for at := f.body + 1; at < end; {
-		if f.Tokens[at].Kind == Word && f.Text(at) == "uselistorder" {
-			// It only orders LLVM's lists of uses, and a wrong count of them is an error.
+		if f.Tokens[at].Kind == Word && f.Text(at) == useListOrder {
 			f.Implicit.Replace(Span{f.Tokens[at].Start, f.Tokens[end-1].End}, "")
 			break
 		}

@@ -42,7 +42,7 @@ func (s *skipper) skipGroup(text string, start int) (end int, ok bool) {
 		case '"':
 			at = s.find(text, '"', at+1)
 		case ';':
-			at = s.find(text, '\n', at)
+			at = min(s.find(text, '\n', at), s.find(text, '\r', at))
 		default:
 			if strings.HasPrefix(text[at:], "/*") {
 				length := strings.Index(text[at+2:], "*/")
