@@ -1,7 +1,6 @@
 package irformat
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
@@ -16,15 +15,6 @@ type formula struct {
 	// operands holds count values. Where a formula stands for many instructions, all but the constants are blank.
 	operands [3]string
 	count    int
-}
-
-// widthOf returns the bits of an integer type, or 0 for any other.
-func widthOf(typ string) int {
-	if len(typ) < 2 || typ[0] != 'i' || typ[1] > '9' {
-		return 0
-	}
-	width, _ := strconv.Atoi(typ[1:])
-	return max(width, 0)
 }
 
 var pureIntrinsics = [...]string{"llvm.smin.", "llvm.smax.", "llvm.umin.", "llvm.umax.", "llvm.usub.sat.", "llvm.uadd.sat."}
@@ -67,7 +57,7 @@ func parseFormula(ir *llvmir.Function, in *llvmir.Instr) (f formula, ok bool) {
 	if f.result == "" {
 		f.result = f.typ
 	}
-	return f, widthOf(f.typ) > 0 && widthOf(f.result) > 0 && f.count == f.arity() && !f.mayFault()
+	return f, llvmir.WidthOf(f.typ) > 0 && llvmir.WidthOf(f.result) > 0 && f.count == f.arity() && !f.mayFault()
 }
 
 func hasAnyPrefix(text string, prefixes []string) bool {
@@ -93,7 +83,7 @@ func (f *formula) mayFault() bool {
 	switch f.opcode {
 	case "udiv", "urem", "sdiv", "srem":
 		divisor, ok := llvmir.ParseInt(f.operands[1])
-		return !ok || signExtend(divisor, widthOf(f.typ)) <= 0
+		return !ok || signExtend(divisor, llvmir.WidthOf(f.typ)) <= 0
 	}
 	return false
 }
@@ -109,7 +99,7 @@ func (f *formula) typeOf(i int) string {
 // lowByteFrom returns the operand whose low byte the result has, or llvmir.None.
 func (f *formula) lowByteFrom() int {
 	const byteBits, byteMask = 8, 0xff
-	if widthOf(f.typ) < byteBits || widthOf(f.result) < byteBits {
+	if llvmir.WidthOf(f.typ) < byteBits || llvmir.WidthOf(f.result) < byteBits {
 		return llvmir.None
 	}
 	if f.count == 1 {
@@ -134,8 +124,8 @@ func zeroExtend(n int64, width int) uint64 {
 
 // fold returns the result, sign-extended, if the operands are constants.
 func (f *formula) fold() (result int64, ok bool) {
-	width := widthOf(f.typ)
-	if width > 64 || widthOf(f.result) > 64 {
+	width := llvmir.WidthOf(f.typ)
+	if width > 64 || llvmir.WidthOf(f.result) > 64 {
 		return 0, false
 	}
 	var n [3]int64
@@ -144,93 +134,18 @@ func (f *formula) fold() (result int64, ok bool) {
 		if !ok {
 			return 0, false
 		}
-		n[i] = signExtend(n[i], widthOf(f.typeOf(i)))
 	}
-	result, ok = f.evaluate(n, width)
-	return signExtend(result, widthOf(f.result)), ok
+	result, ok = llvmir.Evaluate(f.operation(), width, n)
+	return signExtend(result, llvmir.WidthOf(f.result)), ok
 }
 
-func (f *formula) evaluate(n [3]int64, width int) (int64, bool) {
-	a, b := n[0], n[1]
-	ua, ub := zeroExtend(a, width), zeroExtend(b, width)
-	operation := f.opcode
-	if operation == "call" {
-		operation = strings.TrimSuffix(strings.TrimPrefix(f.detail, "llvm."), "."+f.typ)
-	}
-	switch operation {
-	case "trunc", "sext", "freeze":
-		return a, true
-	case "zext":
-		return int64(ua), true
-	case "add":
-		return a + b, true
-	case "sub":
-		return a - b, true
-	case "mul":
-		return a * b, true
-	case "and":
-		return a & b, true
-	case "or":
-		return a | b, true
-	case "xor":
-		return a ^ b, true
-	case "shl":
-		return a << ub, ub < uint64(width)
-	case "lshr":
-		return int64(ua >> ub), ub < uint64(width)
-	case "ashr":
-		return a >> ub, ub < uint64(width)
-	case "udiv":
-		return int64(ua / ub), true
-	case "urem":
-		return int64(ua % ub), true
-	case "sdiv":
-		return a / b, true
-	case "srem":
-		return a % b, true
-	case "smin":
-		return min(a, b), true
-	case "smax":
-		return max(a, b), true
-	case "umin":
-		return int64(min(ua, ub)), true
-	case "umax":
-		return int64(max(ua, ub)), true
-	case "select":
-		if a != 0 {
-			return b, true
-		}
-		return n[2], true
+// operation returns what llvmir.Evaluate calls the formula.
+func (f *formula) operation() string {
+	switch f.opcode {
+	case "call":
+		return strings.TrimSuffix(strings.TrimPrefix(f.detail, "llvm."), "."+f.typ)
 	case "icmp":
-		return compare(f.detail, a, b, ua, ub)
+		return f.detail
 	}
-	return 0, false
-}
-
-func compare(predicate string, a, b int64, ua, ub uint64) (int64, bool) {
-	less := a < b
-	if strings.HasPrefix(predicate, "u") {
-		less = ua < ub
-	}
-	var holds bool
-	switch strings.TrimLeft(predicate, "us") {
-	case "eq":
-		holds = a == b
-	case "ne":
-		holds = a != b
-	case "lt":
-		holds = less
-	case "le":
-		holds = less || a == b
-	case "gt":
-		holds = !less && a != b
-	case "ge":
-		holds = !less
-	default:
-		return 0, false
-	}
-	if holds {
-		return 1, true
-	}
-	return 0, true
+	return f.opcode
 }

@@ -50,7 +50,7 @@ func (l *lifter) require(o operand, user graph.Node, how need) {
 		return
 	}
 	if l.instrs[instr].need < how {
-		l.instrs[instr].need, l.instrs[instr].width = how, uint32(widthOf(o.typ))
+		l.instrs[instr].need, l.instrs[instr].width = how, uint32(llvmir.WidthOf(o.typ))
 		if how == needRecipe {
 			l.work = append(l.work, instr)
 		}
@@ -159,10 +159,10 @@ func (l *lifter) spell(v tileir.Value, o operand) tileir.Value {
 }
 
 func (l *lifter) constant(typ string, n int64) tileir.Value {
-	n = signExtend(n, widthOf(typ))
+	n = signExtend(n, llvmir.WidthOf(typ))
 	o := operand{typ, strconv.FormatInt(n, 10)}
 	if l.unnamed[o] == tileir.NoValue {
-		v := l.spell(l.Model.AddConstant(uint16(zeroExtend(n, widthOf(typ)))), o)
+		v := l.spell(l.Model.AddConstant(uint16(zeroExtend(n, llvmir.WidthOf(typ)))), o)
 		l.unnamed[o], l.values[v].number = v, n
 	}
 	return l.unnamed[o]

@@ -203,7 +203,7 @@ func (w *weigher) countTrips(b graph.Node) {
 	near := (limit - first) / step
 	for trip := max(near-1, 0); trip <= near+1 && trip < math.MaxInt32; trip++ {
 		n := first + trip*step
-		holds, _ := compare(predicate, n, limit, uint64(n), uint64(limit))
+		holds, _ := llvmir.Evaluate(predicate, 64, [3]int64{n, limit})
 		if (holds != 0) == w.leavesLoop(b, labels[0]) {
 			if trip == 0 || trip >= near && ir.Graph.Dominates(header, b) {
 				w.Model.Blocks[header].Trips = uint32(trip + 1)
