@@ -151,7 +151,20 @@ func (d *divider) fits(a, b *demand) bool {
 		}
 		regs += int(c.least - min(c.least, has))
 	}
-	return regs <= palette.Tiles
+	return regs <= palette.Tiles && !d.hasCopies(a, b)
+}
+
+// hasCopies reports whether two demands have shapes from different trips of an unrolled loop. The later needs a
+// guard anyway, and had better take over the registers of the earlier than have its own.
+func (d *divider) hasCopies(a, b *demand) bool {
+	for i := range a.count {
+		for j := range b.count {
+			if x, y := a.classes[i].shape, b.classes[j].shape; x != y && d.AreCopiedShapes(x, y) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // extend adds a run, which is entered freq times, to the innermost scope.
@@ -193,7 +206,7 @@ func (d *divider) endLoop() {
 		return
 	}
 	d.close(s)
-	if s.whole.cost() <= (s.splitCost+s.dearest)*margin {
+	if s.whole.cost() <= (s.splitCost+s.dearest)*margin && !d.hasCopies(&s.whole, &s.whole) {
 		d.Regions = d.Regions[:s.firstRegion]
 		d.extend(&s.whole, s.entry, s.entryFreq, s.entryLive)
 		return
