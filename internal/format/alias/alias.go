@@ -58,6 +58,7 @@ func (a *Analysis) prepare() {
 		return
 	}
 	a.ready, a.instrs = true, make([]access, len(a.ir.Instrs))
+	a.touches = make([]touch, 0, len(a.ir.Instrs)/4)
 	a.values.start(a.ir)
 	// Definitions come before their uses in this order, phis apart.
 	g := a.ir.Graph

@@ -61,7 +61,8 @@ type values struct {
 }
 
 func (vs *values) start(f *llvmir.Function) {
-	vs.ir, vs.all, vs.named = f, make([]valueInfo, len(f.Instrs)), map[string]value{}
+	const likelyOthers = 32 // parameters, globals and constants
+	vs.ir, vs.all, vs.named = f, make([]valueInfo, len(f.Instrs), len(f.Instrs)+likelyOthers), map[string]value{}
 	for i := range vs.all {
 		vs.all[i] = valueInfo{address{root: value(i)}, loaded}
 	}

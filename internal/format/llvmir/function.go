@@ -25,9 +25,10 @@ type Function struct {
 	params, body int32 // the tokens that open them
 	locals       names
 	nextNumber   int
-	origins      [][]origin // for each round of edits
-	oldTokens    []Token    // only their memory is of use
-	versions     *versions  // shared with those that Revised has made
+	origins      [][]origin   // for each round of edits
+	oldTokens    []Token      // only their memory is of use
+	edges        []graph.Edge // likewise
+	versions     *versions    // shared with those that Revised has made
 }
 
 // Instr is an instruction or a debug record.

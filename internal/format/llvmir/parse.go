@@ -172,7 +172,7 @@ func (f *Function) hasResult(in *Instr) bool {
 }
 
 func (f *Function) linkBlocks() error {
-	var edges []graph.Edge
+	edges := scratch.Grow(f.edges[:0], 2*len(f.Blocks))
 	for from := range graph.Node(len(f.Blocks)) {
 		operands := f.Instrs[f.Terminator(from)].Operands
 		for at := operands.First; at < operands.End; at++ {
@@ -186,7 +186,7 @@ func (f *Function) linkBlocks() error {
 			edges = append(edges, graph.Edge{From: from, To: to})
 		}
 	}
-	f.Graph = graph.New(len(f.Blocks), edges)
+	f.Graph, f.edges = graph.New(len(f.Blocks), edges), edges
 	return nil
 }
 

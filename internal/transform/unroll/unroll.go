@@ -57,6 +57,7 @@ type unroller struct {
 // Unroll returns a version of the function with some loops unrolled. They may lie inside each other.
 func (l *Loops) Unroll(requests []Request) (*llvmir.Function, error) {
 	u := &unroller{Loops: l, prefix: l.f.UnusedPrefix("trip") + ".", exitPhiOf: map[exitKey]value{}, phisIn: map[graph.Node][]value{}}
+	u.revision = make(llvmir.Revision, 0, len(l.f.Instrs)+l.Growth(requests, none))
 	u.findRegions(requests)
 	if err := u.findExitPhis(); err != nil {
 		return nil, err

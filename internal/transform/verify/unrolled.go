@@ -19,6 +19,7 @@ func Unrolled(before, after *llvmir.Function) error {
 		transformation: "unrolling", before: before, after: after,
 		oldBlock: slices.Repeat([]graph.Node{none}, len(after.Blocks)), oldInstr: slices.Repeat([]int32{none}, len(after.Instrs)),
 	}}
+	c.uses = make([]use, 0, 2*len(after.Instrs))
 	c.copies, c.isMerge = make([]int32, len(before.Blocks)), make([]bool, len(after.Instrs))
 	c.oldInput, c.edges = make([]llvmir.Range, len(before.Blocks)), make([]int32, len(after.Blocks))
 	if !c.sameHeader() {

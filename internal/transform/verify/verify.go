@@ -52,12 +52,11 @@ func (p *pair) sameTokens(was, now llvmir.Range, use func(instr int32)) bool {
 		return false
 	}
 	for offset := range was.End - was.First {
-		oldText, newText := p.before.Text(was.First+offset), p.after.Text(now.First+offset)
 		old, wasLocal := local(p.before, was.First+offset)
 		current, isLocal := local(p.after, now.First+offset)
 		switch {
 		case !wasLocal || !isLocal:
-			if oldText != newText || wasLocal != isLocal {
+			if p.before.Text(was.First+offset) != p.after.Text(now.First+offset) || wasLocal != isLocal {
 				return false
 			}
 		case current.Instr == none:
