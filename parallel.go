@@ -11,10 +11,17 @@ import (
 	"github.com/tilecfg/tilecfg/internal/analysis/scratch"
 )
 
+// A further worker has to warm up its own memory, which less work than this does not repay.
+const functionsPerWorker, bytesPerWorker = 4, 32 << 10
+
 // inParallel calls do for each index below n, and returns the error of the lowest index that fails.
 // What a call takes from its memory is gone when it returns.
 func inParallel(n int, do func(i int, memory *scratch.Arena) error) error {
-	const leastPerWorker = 4
+	return withWorkers(n/functionsPerWorker, n, do)
+}
+
+// withWorkers is inParallel on at most so many goroutines, and at least one.
+func withWorkers(most, n int, do func(i int, memory *scratch.Arena) error) error {
 	errs := make([]error, n)
 	var next atomic.Int64
 	var failed atomic.Bool
@@ -34,7 +41,7 @@ func inParallel(n int, do func(i int, memory *scratch.Arena) error) error {
 		}
 	}
 	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), n/leastPerWorker) - 1 {
+	for range min(runtime.GOMAXPROCS(0), most, n) - 1 {
 		workers.Go(work)
 	}
 	work()

@@ -70,7 +70,8 @@ func openIR(file *source.File, options Options) (module *irformat.Module, err er
 // Unless it is kept, it lasts only until do returns.
 func eachUnit(module *irformat.Module, keep bool, do func(i int, worker *irformat.Worker, f *irformat.Function) error) error {
 	workers := sync.Pool{New: func() any { return new(irformat.Worker) }}
-	return inParallel(len(module.Units), func(i int, memory *scratch.Arena) error {
+	most := max(len(module.Units)/functionsPerWorker, len(module.File.Text)/bytesPerWorker)
+	return withWorkers(most, len(module.Units), func(i int, memory *scratch.Arena) error {
 		worker := workers.Get().(*irformat.Worker)
 		if keep {
 			memory = nil
