@@ -31,10 +31,12 @@ type global struct {
 	code
 	layouts
 	policy policy
-	groups []groupState // by group
-	values []valueState
-	loops  []loopState
-	total  float64 // the modelled cost of this round's spill code
+	// disagrees marks the join rules that would have decided otherwise somewhere in this search.
+	disagrees [joinRules]bool
+	groups    []groupState // by group
+	values    []valueState
+	loops     []loopState
+	total     float64 // the modelled cost of this round's spill code
 
 	block   int32
 	op      int32

@@ -16,6 +16,7 @@ const (
 	ifOnMostPaths joinRule = iota // or needed soon
 	ifOnAllPaths                  // but for rare ones
 	ifOnAnyPath
+	joinRules
 )
 
 var otherPolicies = [...]policy{
@@ -33,8 +34,15 @@ func (a *global) searchPolicies() {
 		return
 	}
 	best, least := a.policy, a.total*(1-leastGain)
-	for _, other := range otherPolicies {
+	var mayDiffer [joinRules]bool
+	for i, other := range otherPolicies {
+		if other.atJoins != ifOnMostPaths && !mayDiffer[other.atJoins] {
+			continue // it would repeat the first of the others step for step
+		}
 		a.searchWith(other)
+		if i == 0 {
+			mayDiffer = a.disagrees
+		}
 		if a.total < least {
 			best, least = other, a.total
 		}
@@ -45,7 +53,7 @@ func (a *global) searchPolicies() {
 }
 
 func (a *global) searchWith(p policy) {
-	a.policy = p
+	a.policy, a.disagrees = p, [joinRules]bool{}
 	clear(a.values)
 	clear(a.loops)
 	a.search()
@@ -53,11 +61,13 @@ func (a *global) searchWith(p policy) {
 
 // keepsAtJoin reports whether a candidate should start a block in a register, given the frequency of the paths so far.
 func (a *global) keepsAtJoin(c candidate, arriving float64) bool {
-	switch a.policy.atJoins {
-	case ifOnAllPaths:
-		return c.freq >= 0.9*arriving
-	case ifOnAnyPath:
-		return c.freq > 0
+	keeps := [joinRules]bool{
+		ifOnMostPaths: 2*c.freq >= arriving || c.freq > 0 && a.isNeededSoon(c),
+		ifOnAllPaths:  c.freq >= 0.9*arriving,
+		ifOnAnyPath:   c.freq > 0,
 	}
-	return 2*c.freq >= arriving || c.freq > 0 && a.isNeededSoon(c)
+	for rule := range joinRules {
+		a.disagrees[rule] = a.disagrees[rule] || keeps[rule] != keeps[a.policy.atJoins]
+	}
+	return keeps[a.policy.atJoins]
 }
