@@ -3,7 +3,6 @@ package regalloc
 // Invariant: a region's registers are bound once in a round, and keep their shapes until the region ends.
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tilecfg/tilecfg/internal/analysis/decision"
@@ -107,29 +106,33 @@ func (a *global) isInputShape(v program.Value, shape program.ShapeID) bool {
 	return false
 }
 
+// bind gives out the registers one by one, always taking the cheapest pair of a budget and a register that is left.
 func (a *global) bind(region *decision.Region) layout {
-	type offer struct {
-		budget int
-		reg    decision.Reg
-		cost   float64
-	}
-	var buffer [palette.Tiles * palette.Tiles]offer
-	offers := buffer[:0]
-	for i, budget := range region.Budgets[:region.BudgetCount] {
-		for r := range decision.Reg(palette.Tiles) {
-			offers = append(offers, offer{i, r, a.bindingCost(budget.Shape, r)})
-		}
-	}
-	slices.SortStableFunc(offers, func(x, y offer) int { return cmp.Compare(x.cost, y.cost) })
+	var costs [palette.Tiles][palette.Tiles]float64
 	result, budgets := emptyLayout, region.Budgets
-	for _, o := range offers {
-		if budget := &budgets[o.budget]; budget.Regs > 0 && result[o.reg] == none {
-			budget.Regs, result[o.reg] = budget.Regs-1, budget.Shape
-			if a.previous[o.reg] != budget.Shape {
-				a.previous[o.reg], a.weight[o.reg] = budget.Shape, 0
-			}
-			a.weight[o.reg] = max(a.weight[o.reg], budget.Freq)
+	for i := range region.BudgetCount {
+		for r := range decision.Reg(palette.Tiles) {
+			costs[i][r] = a.bindingCost(budgets[i].Shape, r)
 		}
+	}
+	for free := decision.AllRegs; free != 0; {
+		best, reg, least := none, decision.Reg(0), 0.0
+		for i := range int(region.BudgetCount) {
+			for rest := free; rest != 0 && budgets[i].Regs > 0; rest &= rest - 1 {
+				if r := rest.First(); best == none || costs[i][r] < least {
+					best, reg, least = i, r, costs[i][r]
+				}
+			}
+		}
+		if best == none {
+			break
+		}
+		budget := &budgets[best]
+		budget.Regs, result[reg], free = budget.Regs-1, budget.Shape, free&^decision.Only(reg)
+		if a.previous[reg] != budget.Shape {
+			a.previous[reg], a.weight[reg] = budget.Shape, 0
+		}
+		a.weight[reg] = max(a.weight[reg], budget.Freq)
 	}
 	return result
 }

@@ -50,6 +50,8 @@ type instrInfo struct {
 	role      role
 	need      need
 	width     uint32 // of an integer that is needed
+	// inputOffset is 0 until it has been asked for.
+	inputOffset int32
 }
 
 // role says what becomes of an instruction in the output.
