@@ -62,8 +62,13 @@ var faultTests = map[string]func(f fault){
 		assert.Equal(f, 2, strings.Count(assembly, "tilemovrow"))
 		assert.Equal(f, 3, strings.Count(assembly, "tcvtrow"))
 	},
-	"roundtrip-preserve-none.c": func(f fault) { assert.Equal(f, "14\n", f.execute()) },
-	"roundtrip-tailcc.ll":       func(f fault) { assert.Equal(f, "1\n11\n", f.execute()) },
+	"roundtrip-preserve-none.c": func(f fault) {
+		if f.llvm.Version == 19 {
+			f.Skip("clang 19's own build of this program crashes, with or without its tiles")
+		}
+		assert.Equal(f, "14\n", f.execute())
+	},
+	"roundtrip-tailcc.ll": func(f fault) { assert.Equal(f, "1\n11\n", f.execute()) },
 	"roundtrip-windows-alloca.c": func(f fault) {
 		_, allocates, _ := strings.Cut(f.compile("--target=x86_64-w64-mingw32", "-ffreestanding"), "\nf:")
 		assert.Contains(f, allocates, "___chkstk_ms")
