@@ -17,9 +17,10 @@ func (m *Module) DropUseListOrders(edits *Edits) {
 	}
 	var f Function
 	for _, symbol := range m.Functions {
-		// A directive has braces, which are quick to find and rare otherwise.
-		body := m.Text(symbol.Body)
-		if strings.Count(body, "{") < 2 || !strings.Contains(body, useListOrder) || m.Lex(symbol.Body, &f) != nil {
+		// Directives come last, so the last line has the end of one, or of a comment.
+		body := strings.TrimSpace(strings.TrimSuffix(m.Text(symbol.Body), "}"))
+		lastLine := body[strings.LastIndexByte(body, '\n')+1:]
+		if !strings.ContainsAny(lastLine, "};/") || !strings.Contains(body, useListOrder) || m.Lex(symbol.Body, &f) != nil {
 			continue
 		}
 		if first := f.findWord(func(word string) bool { return word == useListOrder }); first != None {
