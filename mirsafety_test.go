@@ -89,3 +89,20 @@ func TestTilesArePinnedWhereLLCWouldRenameThem(t *testing.T) {
 		assert.Equal(t, pinned, strings.Contains(out, "$noreg, implicit-def $tmm"), attributes)
 	}
 }
+
+func TestOnlyTheLibrarysOwnRoutinesKeepTheTiles(t *testing.T) {
+	const declared = "declare float @expf(float)"
+	for _, c := range []struct {
+		module, call string
+		configs      int
+	}{
+		{declared, "@expf, csr_64, implicit $xmm0", 1},
+		{declared, "@expf, csr_64, implicit $rdi", 2},
+		{declared + ` "no-builtins"`, "@expf, csr_64, implicit $xmm0", 2},
+		{declared + ` "no-builtins"`, "&expf, csr_64, implicit $xmm0", 1},
+		{"@expf = alias float (float), ptr @call", "@expf, csr_64, implicit $xmm0", 2},
+	} {
+		_, stats := runMIR(t, "--- |\n  "+c.module+"\n...\n"+strings.Replace(sampleText(t, "call"), "&opaque, csr_64", c.call, 1))
+		assert.Equal(t, c.configs, stats.Configs, "%s in %s", c.call, c.module)
+	}
+}

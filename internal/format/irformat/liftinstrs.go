@@ -27,6 +27,7 @@ func (l *lifter) liftTileInstr(b tileir.BlockID, instr int32) error {
 			ok = args[i] != tileir.NoValue && !l.Model.IsTile(args[i])
 		default:
 			args[i], ok = l.tile(text)
+			ok = ok && hasTileType(ir, text)
 		}
 		if !ok {
 			return l.undefined(in, text)
@@ -36,6 +37,15 @@ func (l *lifter) liftTileInstr(b tileir.BlockID, instr int32) error {
 		l.spell(v, operand{llvmir.TileType, in.Name})
 	}
 	return nil
+}
+
+// hasTileType reports whether the argument that ends in a value starts with the type of a tile.
+func hasTileType(ir *llvmir.Function, value llvmir.Range) bool {
+	first := value.First
+	for ir.Tokens[first-1].Kind != ',' && ir.Tokens[first-1].Kind != '(' {
+		first--
+	}
+	return first < value.First && ir.Text(first) == llvmir.TileType
 }
 
 func (l *lifter) size(text string, user graph.Node) tileir.Value {

@@ -14,7 +14,9 @@ type module struct {
 	hasMacros      func() bool
 	usesFixedTiles func() bool
 	renamesTiles   func() bool
-	functions      func() map[string]bool
+	// ownsNames says that the IR module may give a library routine's name another meaning, other than by defining it.
+	ownsNames func() bool
+	functions func() map[string]bool
 }
 
 func newModule(docs []Document) *module {
@@ -24,6 +26,12 @@ func newModule(docs []Document) *module {
 		usesFixedTiles: sync.OnceValue(func() bool { return slices.ContainsFunc(docs, func(d Document) bool { return d.usesFixedTiles() }) }),
 		renamesTiles: sync.OnceValue(func() bool {
 			return slices.ContainsFunc(docs, func(d Document) bool { return d.isIR && tunesForRenaming(d.Text()) })
+		}),
+		ownsNames: sync.OnceValue(func() bool {
+			return slices.ContainsFunc(docs, func(d Document) bool {
+				ir := d.Text()
+				return d.isIR && (strings.Contains(ir, "builtin") || strings.Contains(ir, " alias ") || strings.Contains(ir, " ifunc "))
+			})
 		}),
 		functions: sync.OnceValue(func() map[string]bool {
 			names := map[string]bool{}
@@ -37,6 +45,9 @@ func newModule(docs []Document) *module {
 
 // FileDefines reports whether the function's file has a function of some name.
 func (f *Function) FileDefines(name string) bool { return f.doc.module.functions()[name] }
+
+// FileMayOwnNames reports whether the function's file has an alias, an ifunc, or a function that is built without the C library's builtins.
+func (f *Function) FileMayOwnNames() bool { return f.doc.module.ownsNames() }
 
 // FileUsesFixedTiles reports whether the function's file has an instruction on tile registers that the program has numbered itself.
 func (f *Function) FileUsesFixedTiles() bool { return f.doc.module.usesFixedTiles() }

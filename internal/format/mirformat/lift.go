@@ -179,12 +179,19 @@ func (l *lifter) liftInstr(to *tileir.Instr, block *machine.Block, index int) {
 	}
 }
 
-// isTileFree knows the user's names, and the library routines that llc itself has chosen to call.
-// A call that the program makes by such a name may go to a function of its own, and MIR does not tell.
+// isTileFree knows the user's names, and the routines of the C library and the compiler.
 func (l *lifter) isTileFree(call *machine.Instr) bool {
 	callee := l.Source.Callee(call)
-	_, isRoutine := tilefree.Routine(callee)
-	return callee != "" && slices.Contains(l.TileFree, callee) || isRoutine && strings.Contains(call.String(), "&"+callee) && !l.Source.FileDefines(callee)
+	if callee != "" && slices.Contains(l.TileFree, callee) {
+		return true
+	}
+	traits, isRoutine := tilefree.Routine(callee)
+	if !isRoutine || l.Source.FileDefines(callee) {
+		return false
+	}
+	// llc writes & before a routine that it has chosen itself. A program may use a name such as y1 for something else.
+	return strings.Contains(call.String(), "&"+callee) ||
+		!l.Source.FileMayOwnNames() && (!traits.Math || traits.Writes == 0 && strings.Contains(call.String(), "implicit $xmm0") && !strings.Contains(call.String(), "implicit $rdi"))
 }
 
 // mayThrow reports whether a block has an edge to a landing pad, which leaves from its last call.
