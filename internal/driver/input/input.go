@@ -102,7 +102,7 @@ func readAll(name string, file *os.File) (string, error) {
 // readInParallel shares out the page faults, which are most of the cost. A mapping would be faster still,
 // but the process would die if the file shrank.
 func readInParallel(name string, file io.ReaderAt, size int) (string, error) {
-	data := heap.Dense(size)
+	data := make([]byte, size)
 	share := size/runtime.GOMAXPROCS(0) + 1
 	var readers errgroup.Group
 	for start := 0; start < size; start += share {
