@@ -138,15 +138,21 @@ func (m *mirFile) change(keepFunctions bool, pass func(*mir.Function) (*Result, 
 	const large = 1 << 20
 	results := make([]*Result, len(m.docs))
 	err := inParallel(len(m.docs), func(i int, memory *scratch.Arena) error {
-		if err := m.docs[i].RefuseLossy(); err != nil || !m.docs[i].MayUseTiles() {
-			return err
+		doc := &m.docs[i]
+		if !doc.MayUseTiles() {
+			return doc.RefuseLossy()
 		}
-		kept := keepFunctions || len(m.docs[i].Text()) >= large
+		kept := keepFunctions || len(doc.Text()) >= large
 		if kept {
 			memory = nil
 		}
-		f, err := parseIn(&m.docs[i], memory)
-		if err != nil {
+		// The text of a large function is searched on another core while it is parsed.
+		refusal := sync.OnceValue(doc.RefuseLossy)
+		if len(doc.Text()) >= large {
+			go func() { _, _ = refusal(), doc.FileUsesFixedTiles() }()
+		}
+		f, err := parseIn(doc, memory)
+		if err = cmp.Or(refusal(), err); err != nil {
 			return err
 		}
 		result, err := pass(f)

@@ -52,12 +52,19 @@ func (f *Function) FileMayOwnNames() bool { return f.doc.module.ownsNames() }
 // FileUsesFixedTiles reports whether the function's file has an instruction on tile registers that the program has numbered itself.
 func (f *Function) FileUsesFixedTiles() bool { return f.doc.module.usesFixedTiles() }
 
+// FileUsesFixedTiles is [Function.FileUsesFixedTiles] before the document is parsed.
+func (d *Document) FileUsesFixedTiles() bool { return d.module.usesFixedTiles() }
+
 func (d *Document) usesFixedTiles() bool {
+	// Most lines have a $, so a search that starts with it would be slow.
 	body := d.section(keyBody)
-	if !strings.Contains(body, "ILE") && !strings.Contains(body, "DP") {
-		return false // a search is fast if its first byte is rare
+	for rest, found := body, true; found; {
+		var before string
+		if before, rest, found = strings.Cut(rest, "mm"); found && strings.HasSuffix(before, "$t") {
+			return strings.Contains(body, " LDTILECFG") || strings.Contains(body, " TILE") || strings.Contains(body, " TDP")
+		}
 	}
-	return strings.Contains(body, "$tmm") && (strings.Contains(body, " LDTILECFG") || strings.Contains(body, " TILE") || strings.Contains(body, " TDP"))
+	return false
 }
 
 // FileRenamesTiles reports whether the function's file names a processor for which llc would rename fixed tile registers.
