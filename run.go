@@ -138,21 +138,15 @@ func (m *mirFile) change(keepFunctions bool, pass func(*mir.Function) (*Result, 
 	const large = 1 << 20
 	results := make([]*Result, len(m.docs))
 	err := inParallel(len(m.docs), func(i int, memory *scratch.Arena) error {
-		doc := &m.docs[i]
-		if !doc.MayUseTiles() {
-			return doc.RefuseLossy()
+		if !m.docs[i].MayUseTiles() {
+			return m.docs[i].RefuseLossy()
 		}
-		kept := keepFunctions || len(doc.Text()) >= large
+		kept := keepFunctions || len(m.docs[i].Text()) >= large
 		if kept {
 			memory = nil
 		}
-		// The text of a large function is searched on another core while it is parsed.
-		refusal := sync.OnceValue(doc.RefuseLossy)
-		if len(doc.Text()) >= large {
-			go func() { _, _ = refusal(), doc.FileUsesFixedTiles() }()
-		}
-		f, err := parseIn(doc, memory)
-		if err = cmp.Or(refusal(), err); err != nil {
+		f, err := parseIn(&m.docs[i], memory)
+		if err = cmp.Or(m.docs[i].RefuseLossy(), err); err != nil {
 			return err
 		}
 		result, err := pass(f)

@@ -95,7 +95,7 @@ func (d *Document) section(k key) string {
 }
 
 func split(file *source.File) ([]Document, error) {
-	text := file.Text
+	text, shared := file.Text, newModule(file.Text)
 	docs := []Document{{file: file}}
 	doc, open := &docs[0], keyCount
 	closeSection := func(at int) {
@@ -133,7 +133,7 @@ func split(file *source.File) ([]Document, error) {
 	}
 	closeSection(len(text))
 	doc.end = len(text)
-	shared := newModule(docs)
+	shared.docs = docs
 	for i := range docs {
 		docs[i].module = shared
 	}

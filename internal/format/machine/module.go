@@ -10,36 +10,63 @@ import (
 
 // module answers questions about a whole file. It looks only when it is asked, and only once.
 type module struct {
+	docs []Document
+
 	// hasMacros says that the file defines macros for the assembler, so that no mnemonic of its inline assembly can be trusted.
-	hasMacros      func() bool
-	usesFixedTiles func() bool
-	renamesTiles   func() bool
+	hasMacros func() bool
+	// namesTiles and namesLossyOpcodes are false for most files, which spares a search of each function.
+	namesTiles, namesLossyOpcodes func() bool
+
+	usesFixedTiles, renamesTiles func() bool
 	// ownsNames says that the IR module may give a library routine's name another meaning, other than by defining it.
 	ownsNames func() bool
 	functions func() map[string]bool
 }
 
-func newModule(docs []Document) *module {
-	text := docs[0].file.Text
-	return &module{
-		hasMacros:      sync.OnceValue(func() bool { return strings.Contains(text, ".macro") || strings.Contains(text, ".include") }),
-		usesFixedTiles: sync.OnceValue(func() bool { return slices.ContainsFunc(docs, func(d Document) bool { return d.usesFixedTiles() }) }),
-		renamesTiles: sync.OnceValue(func() bool {
-			return slices.ContainsFunc(docs, func(d Document) bool { return d.isIR && tunesForRenaming(d.Text()) })
-		}),
-		ownsNames: sync.OnceValue(func() bool {
-			return slices.ContainsFunc(docs, func(d Document) bool {
-				ir := d.Text()
-				return d.isIR && (strings.Contains(ir, "builtin") || strings.Contains(ir, " alias ") || strings.Contains(ir, " ifunc "))
-			})
-		}),
-		functions: sync.OnceValue(func() map[string]bool {
-			names := map[string]bool{}
-			for i := range docs {
-				names[docs[i].Name()] = true
-			}
-			return names
-		}),
+// newModule leaves docs to the caller.
+func newModule(text string) *module {
+	m := &module{}
+	m.hasMacros = sync.OnceValue(func() bool { return containsAny(text, ".macro", ".include") })
+	m.namesTiles = sync.OnceValue(func() bool { return namesTileRegister(text) })
+	m.namesLossyOpcodes = sync.OnceValue(func() bool { return containsAny(text, flagsOpcode, setjmpOpcode, tailCallOpcode) })
+	m.usesFixedTiles = sync.OnceValue(func() bool {
+		return m.namesTiles() && slices.ContainsFunc(m.docs, func(d Document) bool { return d.usesFixedTiles() })
+	})
+	m.renamesTiles = m.askIR(tunesForRenaming)
+	m.ownsNames = m.askIR(func(ir string) bool { return containsAny(ir, "builtin", " alias ", " ifunc ") })
+	m.functions = sync.OnceValue(func() map[string]bool {
+		names := map[string]bool{}
+		for i := range m.docs {
+			names[m.docs[i].Name()] = true
+		}
+		return names
+	})
+	const large = 1 << 20
+	if len(text) >= large {
+		// Another core is idle while the file is split.
+		go func() { _, _ = m.namesLossyOpcodes(), m.namesTiles() }()
+	}
+	return m
+}
+
+func (m *module) askIR(question func(ir string) bool) func() bool {
+	return sync.OnceValue(func() bool {
+		return slices.ContainsFunc(m.docs, func(d Document) bool { return d.isIR && question(d.Text()) })
+	})
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+// namesTileRegister searches for "mm" first: most lines have a $, so a search that started with it would be slow.
+func namesTileRegister(text string) bool {
+	for {
+		before, rest, found := strings.Cut(text, "mm")
+		if !found || strings.HasSuffix(before, "$t") {
+			return found
+		}
+		text = rest
 	}
 }
 
@@ -52,19 +79,9 @@ func (f *Function) FileMayOwnNames() bool { return f.doc.module.ownsNames() }
 // FileUsesFixedTiles reports whether the function's file has an instruction on tile registers that the program has numbered itself.
 func (f *Function) FileUsesFixedTiles() bool { return f.doc.module.usesFixedTiles() }
 
-// FileUsesFixedTiles is [Function.FileUsesFixedTiles] before the document is parsed.
-func (d *Document) FileUsesFixedTiles() bool { return d.module.usesFixedTiles() }
-
 func (d *Document) usesFixedTiles() bool {
-	// Most lines have a $, so a search that starts with it would be slow.
 	body := d.section(keyBody)
-	for rest, found := body, true; found; {
-		var before string
-		if before, rest, found = strings.Cut(rest, "mm"); found && strings.HasSuffix(before, "$t") {
-			return strings.Contains(body, " LDTILECFG") || strings.Contains(body, " TILE") || strings.Contains(body, " TDP")
-		}
-	}
-	return false
+	return namesTileRegister(body) && containsAny(body, " LDTILECFG", " TILE", " TDP")
 }
 
 // FileRenamesTiles reports whether the function's file names a processor for which llc would rename fixed tile registers.

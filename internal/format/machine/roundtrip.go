@@ -10,31 +10,44 @@ import (
 	"strings"
 )
 
+// Parts of RDFLAGS and WRFLAGS, of EH_SjLj_Setup, and of TCRETURN.
+const flagsOpcode, setjmpOpcode, tailCallOpcode = "FLAGS", "jLj_Set", "URN"
+
 const avoidRoundTrip = "give tilecfg the LLVM IR instead, or build with `tilecfg compile` or `tilecfg wrap`"
 
 // RefuseLossy returns an error if llc would silently miscompile the function after reading it back.
 func (d *Document) RefuseLossy() error {
-	at, loss := d.findLoss()
-	if loss == "" {
-		return nil
+	for _, find := range [...]func() (int, string){d.findLossInOpcodes, d.findLossInCalls, d.findLossInFrame} {
+		if at, loss := find(); loss != "" {
+			return d.file.Errorf(at, "llc will miscompile %s when it reads this MIR: %s; %s", d.Name(), loss, avoidRoundTrip)
+		}
 	}
-	return d.file.Errorf(at, "llc will miscompile %s when it reads this MIR: %s; %s", d.Name(), loss, avoidRoundTrip)
+	return nil
 }
 
-func (d *Document) findLoss() (at int, loss string) {
-	for at, line := range d.linesWith("FLAGS") {
+func (d *Document) findLossInOpcodes() (at int, loss string) {
+	if !d.module.namesLossyOpcodes() {
+		return 0, ""
+	}
+	for at, line := range d.linesWith(flagsOpcode) {
 		if opcode := opcodeOf(line); strings.HasPrefix(opcode, "RDFLAGS") || strings.HasPrefix(opcode, "WRFLAGS") {
 			return at, "MIR does not record that " + opcode + " pushes onto the stack, so it overwrites locals in the red zone"
 		}
 	}
-	for at, line := range d.linesWith("jLj_Set") {
+	for at, line := range d.linesWith(setjmpOpcode) {
 		if strings.HasPrefix(opcodeOf(line), "EH_SjLj_Set") {
 			return at, "MIR does not record how __builtin_setjmp restores the frame"
 		}
 	}
-	if at, loss = d.findLossInCalls(); loss != "" {
-		return at, loss
+	for at, line := range d.linesWith(tailCallOpcode) {
+		if strings.HasPrefix(opcodeOf(line), "TCRETURN") && movesReturnAddress(line) {
+			return at, "MIR does not record that this tail call moves the return address, so no room is left for its arguments"
+		}
 	}
+	return 0, ""
+}
+
+func (d *Document) findLossInFrame() (at int, loss string) {
 	stack, frame := d.section(keyStack), d.section(keyFrameInfo)
 	if d.hasVariableFrame() {
 		for at, line := range d.linesWith("DYN_ALLOCA") {
@@ -53,11 +66,6 @@ func (d *Document) findLoss() (at int, loss string) {
 }
 
 func (d *Document) findLossInCalls() (at int, loss string) {
-	for at, line := range d.linesWith("URN") {
-		if strings.HasPrefix(opcodeOf(line), "TCRETURN") && movesReturnAddress(line) {
-			return at, "MIR does not record that this tail call moves the return address, so no room is left for its arguments"
-		}
-	}
 	if strings.Contains(d.section(keyFrameInfo), "Calls:        false") {
 		return 0, ""
 	}

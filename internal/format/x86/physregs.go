@@ -92,7 +92,9 @@ func (p *PhysRegs) InBlock(b machine.BlockID) []Busy {
 			p.define(callFrame)
 			busy = 0
 		default:
-			busy = p.stepBack(busy, in)
+			if !p.hasOnlyVirtuals(in) {
+				busy = p.stepBack(busy, in)
+			}
 		}
 		if busy &^= Pinned; len(p.live) > 0 {
 			busy |= Pinned
@@ -100,6 +102,12 @@ func (p *PhysRegs) InBlock(b machine.BlockID) []Busy {
 		table[i] = busy
 	}
 	return table
+}
+
+// hasOnlyVirtuals is true for most tile instructions, whose operands are known without a look at their text.
+func (p *PhysRegs) hasOnlyVirtuals(in *machine.Instr) bool {
+	return in.IsPseudo() && in.Kind != machine.TileRow && strings.IndexByte(p.f.Suffix(in), '$') < 0 &&
+		!slices.ContainsFunc(p.f.Operands(in), func(o machine.Operand) bool { return o.Kind == machine.Physical })
 }
 
 func (p *PhysRegs) stepBack(busy Busy, in *machine.Instr) Busy {
