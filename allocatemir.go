@@ -67,7 +67,9 @@ func Analyze(f *mir.Function, options Options) (*Plan, error) {
 	if source == nil || len(source.Blocks) == 0 {
 		return nil, errNoFunction
 	}
-	lifted, err := mirformat.Lift(source, mirformat.Options{Border: options.OnReturn.border(source.FileUsesFixedTiles()), TileFree: options.TileFree})
+	lifted, err := mirformat.Lift(source, mirformat.Options{
+		Border: options.OnReturn.border(source.FileUsesFixedTiles()), TileFree: options.TileFree, EveryCallWipes: options.StopAfter != TileConfig,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -33,6 +33,8 @@ type Options struct {
 	Border tileir.Border
 	// TileFree names more functions whose calls leave the tile unit alone.
 	TileFree []string
+	// EveryCallWipes is for a result that a later pass finishes, which knows no tile-free call.
+	EveryCallWipes bool
 }
 
 func valueOf(r machine.Reg) tileir.Value { return tileir.Value(r + 1) }
@@ -163,7 +165,7 @@ func (l *lifter) liftInstr(to *tileir.Instr, block *machine.Block, index int) {
 		}
 	case in.Kind == machine.Call:
 		to.Effects, to.Setup = tileir.Call, int32(index-sequenceStart(block.Instrs, index))
-		if l.given == nil && l.isTileFree(in) && !mayThrow(l.Source, block) {
+		if l.given == nil && !l.EveryCallWipes && l.isTileFree(in) && !mayThrow(l.Source, block) {
 			to.Effects &^= tileir.WipesTiles
 		}
 	case in.Kind == machine.Escape:
