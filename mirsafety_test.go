@@ -106,3 +106,18 @@ func TestOnlyTheLibrarysOwnRoutinesKeepTheTiles(t *testing.T) {
 		assert.Equal(t, c.configs, stats.Configs, "%s in %s", c.call, c.module)
 	}
 }
+
+func TestAReleaseAloneDoesNotMakeFunctionsRestore(t *testing.T) {
+	for fixed, restores := range map[string]bool{"TILERELEASE implicit-def $tmm0": false, "$tmm0 = TILEZERO": true} {
+		out, _ := runMIR(t, sampleText(t, "straight")+"---\nname: other\nbody: |\n  bb.0:\n    "+fixed+"\n    RET 0\n...\n")
+		assert.Equal(t, restores, strings.Contains(out, "STTILECFG"), fixed)
+	}
+	for fixed, restores := range map[string]bool{
+		"call void @llvm.x86.tilerelease()": false, `call void asm sideeffect "tilerelease", "~{tmm0}"()`: false, "call void @llvm.x86.tilezero(i8 0)": true,
+	} {
+		var out strings.Builder
+		_, err := tilecfg.RunIR(&out, strings.NewReader(copyFunction+"define void @other() {\n  "+fixed+"\n  ret void\n}\n"), tilecfg.Options{})
+		require.NoError(t, err)
+		assert.Equal(t, restores, strings.Contains(out.String(), "sttilecfg"), fixed)
+	}
+}

@@ -7,12 +7,14 @@ import (
 
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
 	"github.com/tilecfg/tilecfg/internal/format/tilefree"
+	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // survey is what the module's assembly and intrinsics amount to.
 type survey struct{ hasFixedTiles, hasMacros bool }
 
 // HasFixedTiles reports whether the module has intrinsics or assembly that number tile registers, or configure the unit, themselves.
+// A release does not count, as it relies on no config.
 func (s *Summaries) HasFixedTiles() bool { return s.survey().hasFixedTiles }
 
 func surveyModule(m *llvmir.Module) survey {
@@ -44,7 +46,7 @@ func surveyModule(m *llvmir.Module) survey {
 
 func (s *survey) addAssembly(template, constraints string) {
 	template = llvmir.Unquote(template)
-	s.hasFixedTiles = s.hasFixedTiles || tilefree.Assembly(template, constraints) == tilefree.Tiles
+	s.hasFixedTiles = s.hasFixedTiles || tilefree.Assembly(template, constraints) == tilefree.Tiles && !strings.EqualFold(strings.TrimSpace(template), "tilerelease")
 	s.hasMacros = s.hasMacros || tilefree.DefinesMacros(template)
 }
 
@@ -53,7 +55,7 @@ func isFixedIntrinsic(name string) bool {
 	if !ok {
 		return llvmir.IsUnknownAMX(name) && !strings.HasSuffix(name, ".internal")
 	}
-	return intrinsic.Form == llvmir.Fixed || intrinsic.Form == llvmir.FixedImmediateRow
+	return intrinsic.Form == llvmir.Fixed && intrinsic.Mnemonic != tileir.TILERELEASE || intrinsic.Form == llvmir.FixedImmediateRow
 }
 
 // mayNameFixedIntrinsic searches a body, since an intrinsic needs no declaration.

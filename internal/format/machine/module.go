@@ -79,9 +79,10 @@ func (f *Function) FileMayOwnNames() bool { return f.doc.module.ownsNames() }
 // FileUsesFixedTiles reports whether the function's file has an instruction on tile registers that the program has numbered itself.
 func (f *Function) FileUsesFixedTiles() bool { return f.doc.module.usesFixedTiles() }
 
+// usesFixedTiles does not count a release, which relies on no config.
 func (d *Document) usesFixedTiles() bool {
 	body := d.section(keyBody)
-	return namesTileRegister(body) && containsAny(body, " LDTILECFG", " TILE", " TDP")
+	return namesTileRegister(body) && (containsAny(body, " LDTILECFG", " TDP") || strings.Count(body, " TILE") > strings.Count(body, " TILERELEASE"))
 }
 
 // FileRenamesTiles reports whether the function's file names a processor for which llc would rename fixed tile registers.
