@@ -72,7 +72,7 @@ func TestFixedTiles(t *testing.T) {
 	body := func(code string) string { return "define void @f() {\n" + code + "\nret void }" }
 	for text, want := range map[string]bool{
 		body(`call void @llvm.x86.tilezero(i8 0)`):                                     true,
-		body(`call void asm sideeffect "tilezero %tmm0", ""()`):                           true,
+		body(`call void asm sideeffect "tilezero %tmm0", ""()`):                        true,
 		body(`call void asm sideeffect ".byte 0xc4,0xe2,0x78,0x49,0xc0", ""()`):        true,
 		`module asm "f:\09tilezero %tmm0"`:                                             true,
 		body(`call void asm sideeffect "pause", ""() ; call @llvm.x86.tilezero(i8 0)`): false,
