@@ -7,7 +7,6 @@ import (
 
 	"github.com/tilecfg/tilecfg/internal/format/llvmir"
 	"github.com/tilecfg/tilecfg/internal/format/tilefree"
-	"github.com/tilecfg/tilecfg/tileir"
 )
 
 // survey is what the module's assembly and intrinsics amount to.
@@ -32,7 +31,8 @@ func surveyModule(m *llvmir.Module) survey {
 		for at := range int32(len(f.Tokens)) {
 			switch word, kind := f.Text(at), f.Tokens[at].Kind; {
 			case kind == llvmir.Global:
-				found.hasFixedTiles = found.hasFixedTiles || isFixedIntrinsic(llvmir.Unquote(word[1:]))
+				name := llvmir.Unquote(word[1:])
+				found.hasFixedTiles = found.hasFixedTiles || isFixedIntrinsic(name) && name != "llvm.x86.tilerelease"
 			case word == "asm":
 				inAssembly = true
 			case kind == llvmir.String && inAssembly && int(at)+2 < len(f.Tokens):
@@ -55,7 +55,7 @@ func isFixedIntrinsic(name string) bool {
 	if !ok {
 		return llvmir.IsUnknownAMX(name) && !strings.HasSuffix(name, ".internal")
 	}
-	return intrinsic.Form == llvmir.Fixed && intrinsic.Mnemonic != tileir.TILERELEASE || intrinsic.Form == llvmir.FixedImmediateRow
+	return intrinsic.Form == llvmir.Fixed || intrinsic.Form == llvmir.FixedImmediateRow
 }
 
 // mayNameFixedIntrinsic searches a body, since an intrinsic needs no declaration.
