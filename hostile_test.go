@@ -166,8 +166,6 @@ func TestAnyDescriptionIsAllocatedOrRefused(t *testing.T) {
 			_, isBug := errors.AsType[*tilecfg.BugError](err)
 			require.False(t, isBug, "%v\n%+v\n%v", err, options, &d.f)
 			require.NotEmpty(t, d.f.String())
-			require.NotErrorAs(t, err, new(*tilecfg.BugError), "%+v\n%v", options, &d.f)
-			require.NotErrorAs(t, err, new(*tilecfg.BugError), "%+v\n%v", options, &d.f)
 			if err == nil {
 				allocated++
 			} else {

@@ -323,6 +323,8 @@ func (w *writer) endBlock(b int32) {
 		if w.add(tileir.Edit{Kind: tileir.Release}); goesOn && w.marksLoss {
 			w.setByte(tileir.PaletteOffset, 0)
 		}
+	case border == tileir.KeepConfig && goesOn && len(w.Configs) > 0:
+		w.giveUp(end, true) // the passes take the config for lost on the other edges too
 	}
 }
 

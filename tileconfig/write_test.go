@@ -99,3 +99,9 @@ func TestAnUndefinedTileIsZeroedWithoutAMXWhereNoneMayRun(t *testing.T) {
 	require.Len(t, code.Blocks[0].Succs[1].Edits, 1)
 	assert.Equal(t, tileir.ClearSlot, code.Blocks[0].Succs[1].Edits[0].Kind)
 }
+
+func TestABranchToTheEntryGivesUpTheConfigOnItsOtherEdgesToo(t *testing.T) {
+	f := sketch.New("-> 1 undefined\n (t) ta = dot 16 64 64 t t undefined; call; tb = load 16 in; store 16 in tb; -> 1 t; -> 0")
+	f.Border = tileir.KeepConfig
+	assert.Contains(t, write(t, f).String(), "4: set-byte [0], 0")
+}
