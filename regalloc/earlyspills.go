@@ -20,7 +20,8 @@ func hoistSpills(p *decision.Plan) {
 		}
 		for len(p.Code[edge]) > 0 && p.Code[edge][0].Kind == decision.Spill {
 			spill := p.Code[edge][0]
-			if !slices.ContainsFunc(p.Blocks[b].Phis, func(phi program.Phi) bool { return p.Home(phi.Def) == spill.Slot }) {
+			phi := slices.IndexFunc(p.Blocks[b].Phis, func(phi program.Phi) bool { return p.Home(phi.Def) == spill.Slot })
+			if phi < 0 || leavesLoop(p, b, p.Blocks[b].Phis[phi].Def) {
 				break
 			}
 			if readIn == nil {
@@ -38,6 +39,13 @@ func hoistSpills(p *decision.Plan) {
 }
 
 const mostPhisToHoist = 16
+
+// leavesLoop reports whether a value is needed after a loop of one block. It may then leave in its slot, with no reload to show that.
+func leavesLoop(p *decision.Plan, b int32, v program.Value) bool {
+	return slices.ContainsFunc(p.Values[v].Reads, func(read program.Use) bool {
+		return read.Block != b || read.Phi != none && p.Values[read.Phi].Block != b
+	})
+}
 
 func findReaders(p *decision.Plan) []int32 {
 	readIn := scratch.Make[int32](p.Memory, len(p.Values))

@@ -17,11 +17,11 @@ import (
 	"github.com/tilecfg/tilecfg/tileir"
 )
 
-func write(t *testing.T, f *sketch.Func) *tileir.Allocation {
+func write(t *testing.T, f *sketch.Func, lastPasses ...func(*plan.Plan) error) *tileir.Allocation {
 	t.Helper()
 	p, err := plan.New(&f.Func, tileir.DefaultCosts())
 	require.NoError(t, err)
-	for _, pass := range []func(*plan.Plan) error{preconfig.Divide, regalloc.Global, preconfig.Place} {
+	for _, pass := range append([]func(*plan.Plan) error{preconfig.Divide, regalloc.Global, preconfig.Place}, lastPasses...) {
 		require.NoError(t, pass(p))
 	}
 	code, err := tileconfig.Write(p, tileconfig.Options{})
@@ -104,4 +104,21 @@ func TestABranchToTheEntryGivesUpTheConfigOnItsOtherEdgesToo(t *testing.T) {
 	f := sketch.New("-> 1 undefined\n (t) ta = dot 16 64 64 t t undefined; call; tb = load 16 in; store 16 in tb; -> 1 t; -> 0")
 	f.Border = tileir.KeepConfig
 	assert.Contains(t, write(t, f).String(), "4: set-byte [0], 0")
+}
+
+// The proof in write fails if the spill of td overwrites tc on the last trip.
+func TestASpillStaysOnItsBackEdgeIfThePhiLeavesInItsSlot(t *testing.T) {
+	for weights := range uint32(81) {
+		f := sketch.New(`
+			store 16 64 undefined; n = pure 16; -> 1 undefined undefined
+			(ta tb) store 16 n undefined; -> 2 n ta; -> 1 tb undefined
+			(m tc) td = dot 16 64 64 tc undefined undefined; store 16 in td; -> 1 tc undefined; -> 2 n td`)
+		f.Blocks[1].Instrs[1].Effects = tileir.Call
+		for b := 1; b <= 2; b++ {
+			for i := range f.Blocks[b].Succs {
+				f.Blocks[b].Succs[i].Weight, weights = 1+weights%3*15, weights/3
+			}
+		}
+		write(t, f, regalloc.Rotate)
+	}
 }
