@@ -95,20 +95,6 @@ func (m *Module) NamedMetadata(name string) (Span, bool) {
 	return span, ok
 }
 
-// EachMetadata yields the span of every node, as Metadata gives it, in no certain order.
-func (m *Module) EachMetadata(yield func(Span) bool) {
-	for _, span := range m.numbered {
-		if span.End > 0 && !yield(span) {
-			return
-		}
-	}
-	for _, span := range m.named {
-		if !yield(span) {
-			return
-		}
-	}
-}
-
 func metadataNumber(name string) (number int, ok bool) {
 	return numberOf(strings.TrimPrefix(name, "!"))
 }
